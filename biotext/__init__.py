@@ -1,0 +1,1 @@
+"""Text processing for biomedical abstracts. Nothing here knows Django."""

@@ -1,0 +1,75 @@
+"""Getting model and vocabulary files, and keeping what is derived from them."""
+
+import gzip
+import hashlib
+import io
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, cast
+
+from filelock import FileLock
+
+from biotext.errors import Unavailable
+
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def unpacked(stream: io.BufferedReader) -> IO[bytes]:
+    """The stream's content, gzipped or not: names and extensions are not to be trusted."""
+    return cast(IO[bytes], gzip.open(stream)) if stream.peek(2)[:2] == GZIP_MAGIC else stream
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+
+
+def stamp(*paths: Path) -> str:
+    """Changes when one of the files does, without reading them."""
+    return fingerprint([(path.name, path.stat().st_size, path.stat().st_mtime) for path in paths])
+
+
+def build_once(folder: Path, build: Callable[[Path], object]) -> Path:
+    """Have `build` fill `folder` unless it exists. A folder that exists is complete."""
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                partial = Path(f"{folder}.partial")
+                shutil.rmtree(partial, ignore_errors=True)
+                partial.mkdir()
+                try:
+                    build(partial)
+                    partial.rename(folder)
+                finally:
+                    shutil.rmtree(partial, ignore_errors=True)
+    return folder
+
+
+def download(url: str, target: Path) -> Path:
+    import requests  # Slow to import, and most commands download nothing.
+
+    try:
+        with requests.get(url, stream=True, timeout=(10, 60)) as reply:
+            reply.raise_for_status()
+            # NLM answers a wrong path with status 200 and a web page.
+            if "html" in reply.headers.get("Content-Type", ""):
+                raise Unavailable(f"{url} answered with a web page instead of the file")
+            with target.open("wb") as file:
+                file.writelines(reply.iter_content(1 << 20))
+    except requests.HTTPError as error:
+        raise Unavailable(f"{url} answered with status {error.response.status_code}") from error
+    except requests.RequestException as error:
+        raise Unavailable(f"{url} could not be reached ({type(error).__name__})") from error
+    return target
+
+
+def obtain(url: str, cache: Path, downloads: Path | None) -> Path:
+    """The file at `url`, fetched once. A site with a downloads folder fetches nothing."""
+    name = url.rpartition("/")[2]
+    kept = cache / f"download-{name}"
+    if downloads is None or kept.exists():
+        return build_once(kept, lambda folder: download(url, folder / name)) / name
+    if not (downloads / name).is_file():
+        raise Unavailable(f"{downloads} has no {name}: get it from {url}")
+    return downloads / name

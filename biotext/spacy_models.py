@@ -1,0 +1,74 @@
+"""The spaCy pipeline under the annotator: scispaCy's tokenizer alone, or a trained model."""
+
+import tarfile
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from biotext.errors import Unavailable
+from biotext.files import build_once, obtain
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+TOKENIZER_ONLY = "none"
+# Never from PyPI: packages of these names there are not AllenAI's.
+SCISPACY_URL = "https://s3-us-west-2.amazonaws.com/ai2-s2-scispacy/releases/v0.5.4/{}-0.5.4.tar.gz"
+SCISPACY_MODELS = ("en_core_sci_sm", "en_core_sci_md", "en_core_sci_lg")
+UNUSED_COMPONENTS = ["parser", "tagger", "attribute_ruler", "lemmatizer", "senter"]
+
+
+def unpack_scispacy(name: str, cache: Path, downloads: Path | None) -> Path:
+    def unpack(folder: Path) -> None:
+        with tarfile.open(obtain(SCISPACY_URL.format(name), cache, downloads)) as archive:
+            archive.extractall(folder, filter="data")
+
+    return build_once(cache / name, unpack)
+
+
+def model_folder(name: str, cache: Path, downloads: Path | None) -> Path:
+    from spacy import util
+
+    if Path(name).is_dir():
+        root = Path(name)
+    elif util.is_package(name):
+        root = util.get_package_path(name)
+    elif name in SCISPACY_MODELS:
+        root = unpack_scispacy(name, cache, downloads)
+    else:
+        raise OSError("it is no folder, installed package or scispaCy model")
+    for config in sorted(root.rglob("config.cfg")):
+        return config.parent
+    raise OSError(f"{root} holds no config.cfg")
+
+
+def flags_stored_as_text(section: dict, path: str = "") -> dict[str, bool]:
+    """scispaCy 0.5.4 stores `include_static_vectors` as a string, which spaCy 3.8 refuses."""
+    flags = {}
+    for key, value in section.items():
+        if isinstance(value, dict):
+            flags |= flags_stored_as_text(value, f"{path}{key}.")
+        elif key == "include_static_vectors" and str(value).lower() in ("true", "false"):
+            flags[f"{path}{key}"] = str(value).lower() == "true"
+    return flags
+
+
+def load_pipeline(name: str, cache: Path, downloads: Path | None) -> "Language":
+    import spacy
+    from scispacy.custom_tokenizer import combined_rule_tokenizer
+
+    if name == TOKENIZER_ONLY:
+        nlp = spacy.blank("en")
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            nlp.tokenizer = combined_rule_tokenizer(nlp)
+        # The default cache fills with the first 10,000 words and then stops helping.
+        nlp.tokenizer.max_cache_size = 500_000
+        return nlp
+    try:
+        folder = model_folder(name, cache, downloads)
+        overrides = flags_stored_as_text(spacy.util.load_config(folder / "config.cfg"))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"\[W095\]")  # Trained with an older spaCy.
+            return spacy.load(folder, exclude=UNUSED_COMPONENTS, config=overrides)
+    except (OSError, ValueError, EOFError, tarfile.TarError) as error:
+        raise Unavailable(f"the spaCy model {name} could not be loaded: {error}") from error

@@ -1,0 +1,49 @@
+"""What counts as the same word, for the index, for highlighting and for term vectors alike."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+GREEK_NAMES = dict(
+    zip(
+        "αβγδεζηθικλμνξοπρσςτυφχψω",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+        "sigma sigma tau upsilon phi chi psi omega".split(),
+        strict=True,
+    )
+)
+WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
+SPELLED_OTHERWISE = re.compile(r"[α-ωΑ-Ω\u0300-\u036f’]")
+POSSESSIVE = re.compile(r"'[sS]\b")
+
+ANALYZER = (
+    TextAnalyzerBuilder(Tokenizer.simple())
+    .filter(Filter.remove_long(255))
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .filter(Filter.stopword("english"))
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+
+
+def respell(match: re.Match[str]) -> str:
+    return "'" if match[0] == "’" else GREEK_NAMES.get(match[0].lower(), "")
+
+
+def fold(text: str) -> str:
+    """Spell out Greek letters, and drop accents, possessives and sub- and superscript forms."""
+    if not text.isascii():
+        text = SPELLED_OTHERWISE.sub(respell, unicodedata.normalize("NFKD", text.replace("™", "")))
+    return POSSESSIVE.sub("", text)
+
+
+def stems(text: str) -> list[str]:
+    return ANALYZER.analyze(fold(text))
+
+
+@lru_cache(maxsize=100_000)
+def word_stems(word: str) -> tuple[str, ...]:
+    return tuple(stems(word))

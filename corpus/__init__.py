@@ -1,0 +1,1 @@
+"""Papers, the records they come from, corpora, who may see what, and the change log."""

@@ -1,0 +1,77 @@
+"""How a paper follows from its records."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from corpus.citation import Citation, encode
+
+PUBMED = "pubmed"
+
+# A field on the right only makes sense beside the one on the left.
+COMPANIONS = {"abstract": ["sections"], "authors": ["group_authors"], "mesh": ["headings"]}
+LEADING_FIELDS = [
+    field
+    for field in Citation.__struct_fields__
+    if not any(field in companions for companions in COMPANIONS.values())
+]
+
+
+class Statement(NamedTuple):
+    """A record, as far as derivation needs it."""
+
+    source: str
+    citation: Citation
+    is_deletion: bool = False
+
+
+def combine(citations: Sequence[Citation], richest: bool = False) -> Citation:
+    """Each field from the first citation that has it, or from the one that has most of it."""
+    if len(citations) == 1:
+        return citations[0]
+    values = {}
+    for field in LEADING_FIELDS:
+        holders = [citation for citation in citations if getattr(citation, field)]
+        if richest:
+            holders.sort(key=lambda citation: -len(encode(getattr(citation, field))))
+        for name in [field, *COMPANIONS.get(field, [])] if holders else []:
+            values[name] = getattr(holders[0], name)
+    return Citation(**values)
+
+
+def current_in_pubmed(statements: Sequence[Statement]) -> Citation | None:
+    """The newest revision of the highest version that PubMed has not deleted."""
+    newest: dict[int, Citation] = {}
+    deleted = set()
+    for _, citation, is_deletion in statements:
+        known = newest.get(citation.version)
+        if is_deletion:
+            deleted.add(citation.version)
+        elif known is None or citation.revised >= known.revised:
+            if known is None or citation.revised > known.revised:
+                deleted.discard(citation.version)
+            newest[citation.version] = citation
+    standing = newest.keys() - deleted
+    return newest[max(standing)] if standing else None
+
+
+def derive(statements: Sequence[Statement]) -> Citation | None:
+    """The paper that these records describe, oldest record first; None once it is deleted."""
+    first = statements[0].citation
+    if len(statements) == 1:
+        return first
+    from_pubmed = [statement for statement in statements if statement.source == PUBMED]
+    revisions: dict[tuple[str, str | None], list[Citation]] = {}
+    for source, citation, _ in reversed(statements):
+        if source != PUBMED:
+            revisions.setdefault((source, citation.source_id), []).append(citation)
+    # Files often leave fields out, so their older revisions fill the gaps. PubMed's do not.
+    others = [combine(newest_first) for newest_first in reversed(revisions.values())]
+    ranked = [combine(others, richest=True)] if others else []
+    if from_pubmed:
+        if (current := current_in_pubmed(from_pubmed)) is None:
+            return None
+        ranked.insert(0, current)
+    paper = combine(ranked)
+    return msgspec.structs.replace(paper, source_id=first.source_id or paper.pmid)

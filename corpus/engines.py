@@ -1,0 +1,53 @@
+"""The models that this process has loaded, kept so that none is loaded twice."""
+
+import threading
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from biotext import encoders
+from biotext.spacy_models import TOKENIZER_ONLY
+from corpus import stages
+from corpus.models import Stage
+
+if TYPE_CHECKING:
+    from biotext.annotator import Annotator
+
+loading_encoder = threading.Lock()
+
+
+def chosen_name(stage: Stage) -> str:
+    """The setting if there is one; else the library keeps the model it has."""
+    if stage == Stage.ENCODED:
+        setting, default = encoders.canonical_name(settings.ENCODER), encoders.MINILM
+    else:
+        setting, default = settings.SPACY_MODEL, TOKENIZER_ONLY
+        if setting and Path(setting).is_dir():
+            setting = str(Path(setting).resolve())
+    current = stages.active(stage)
+    return setting or (current.name if current else default)
+
+
+def encoder(name: str) -> encoders.Encoder:
+    with loading_encoder:
+        return cached_encoder(name, settings.MODELS_DIR, settings.DOWNLOADS)
+
+
+def annotator(name: str, refresh: bool = False) -> "Annotator":
+    from biotext.lexicon import prepare_lexicon
+
+    lexicon = prepare_lexicon(settings.MODELS_DIR, settings.DOWNLOADS, settings.MESH_URL, refresh)
+    return cached_annotator(lexicon, name, settings.MODELS_DIR, settings.DOWNLOADS)
+
+
+cached_encoder = lru_cache(maxsize=1)(encoders.load_encoder)
+
+
+@lru_cache(maxsize=1)
+def cached_annotator(lexicon: Path, name: str, cache: Path, downloads: Path | None) -> "Annotator":
+    from biotext.annotator import Annotator
+    from biotext.lexicon import Lexicon
+
+    return Annotator(Lexicon(lexicon), name, cache, downloads)

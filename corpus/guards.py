@@ -1,0 +1,44 @@
+"""Decorators that say who a page is for."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponseBase
+
+from corpus.access import is_admin, visible_to
+from corpus.errors import NotFound
+
+View = Callable[..., HttpResponseBase]
+
+
+def for_readers(view: View) -> View:
+    """Hands the view its scope. A stranger who asks for more than is public may sign in."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        scope = visible_to(request.user)
+        try:
+            if not scope.corpora and not request.user.is_authenticated:
+                raise NotFound
+            return view(request, scope, **arguments)
+        except NotFound as missing:
+            if request.user.is_authenticated:
+                raise Http404(str(missing)) from missing
+            return redirect_to_login(request.get_full_path())
+
+    return guarded
+
+
+def for_admins(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        if not is_admin(request.user):
+            raise PermissionDenied
+        return view(request, **arguments)
+
+    return guarded

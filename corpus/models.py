@@ -1,0 +1,185 @@
+from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+
+class Library(models.Model):
+    """The one row of library-wide state."""
+
+    last_change = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return "library"
+
+
+class Corpus(models.Model):
+    class Visibility(models.TextChoices):
+        SIGNED_IN = "signed_in", "Everyone who is signed in"
+        GROUP = "group", "One group"
+        PUBLIC = "public", "The public, without signing in"
+
+    name = models.CharField(max_length=200, unique=True)
+    description = models.TextField(blank=True)
+    visibility = models.CharField(
+        "visible to", max_length=10, choices=Visibility, default=Visibility.SIGNED_IN
+    )
+    group = models.ForeignKey(
+        Group,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        help_text="Counts only where the corpus is visible to one group. Admins see every corpus.",
+    )
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name_plural = "corpora"
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="corpus_name_in_any_case",
+                violation_error_message="A corpus of that name exists already.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.visibility == self.Visibility.GROUP and not self.group:
+            raise ValidationError({"group": "Choose the group that may see this corpus."})
+        if self.visibility != self.Visibility.GROUP and self.group:
+            raise ValidationError({"visibility": "Choose “One group”, or clear the group."})
+
+
+class Stage(models.TextChoices):
+    ANNOTATED = "annotated"
+    POOLED = "pooled"
+    ENCODED = "encoded"
+
+
+class ModelVersion(models.Model):
+    """A model that a stage has used. The papers' stage columns hold these ids."""
+
+    stage = models.CharField(max_length=10, choices=Stage)
+    name = models.TextField()
+    fingerprint = models.CharField(max_length=64)
+    is_active = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("stage", "fingerprint", name="one_row_per_model"),
+            models.UniqueConstraint("stage", condition=Q(is_active=True), name="one_active_model"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StageHealth(models.Model):
+    stage = models.CharField(max_length=10, choices=Stage, primary_key=True)
+    papers_per_second = models.FloatField(null=True)
+    problem = models.TextField(blank=True)
+    failing_since = models.DateTimeField(null=True)
+    last_tried = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.stage
+
+
+class Paper(models.Model):
+    """A stable identity. What it says is derived from its records; see `corpus.papers`."""
+
+    pmid = models.BigIntegerField(null=True, unique=True)
+    doi = models.CharField(max_length=255, blank=True, db_index=True, help_text="In lower case.")
+    year = models.SmallIntegerField(default=0, help_text="0 where unknown.")
+    is_deleted = models.BooleanField(default=False)
+    # Counts changes to the text, so that work done on an older text can be told and dropped.
+    text_revision = models.IntegerField(default=0)
+    # The queue: 0, or any id but that of the stage's active ModelVersion, means "to do".
+    annotated_with = models.IntegerField(default=0)
+    pooled_with = models.IntegerField(default=0)
+    encoded_with = models.IntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index("annotated_with", "year", name="to_annotate", condition=Q(is_deleted=False)),
+            models.Index("encoded_with", "year", name="to_encode", condition=Q(is_deleted=False)),
+            models.Index(
+                "encoded_with", "pooled_with", name="to_pool", condition=Q(is_deleted=False)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"paper {self.pk}"
+
+
+class Record(models.Model):
+    """What one source said in one import. Never edited."""
+
+    paper = models.ForeignKey(Paper, models.PROTECT, related_name="records")
+    import_id = models.BigIntegerField(db_index=True)
+    source = models.CharField(max_length=20)
+    source_id = models.CharField(max_length=255, blank=True, db_index=True)
+    digest = models.CharField(max_length=32, db_index=True)
+    is_deletion = models.BooleanField(default=False)
+    content = models.TextField(help_text="A corpus.citation.Citation, as JSON.")
+
+    def __str__(self) -> str:
+        return f"record {self.pk}"
+
+
+class Membership(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="memberships", db_index=False)
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="memberships")
+    import_id = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("corpus", "paper", name="once_in_a_corpus")]
+
+    def __str__(self) -> str:
+        return f"paper {self.paper_id} in corpus {self.corpus_id}"
+
+
+class Concept(models.Model):
+    """A vocabulary's concept that some paper mentions."""
+
+    id = models.CharField(max_length=32, primary_key=True)
+    type = models.CharField(max_length=16)
+    name = models.TextField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PaperAnnotation(models.Model):
+    paper = models.OneToOneField(Paper, models.CASCADE, primary_key=True, related_name="annotation")
+    content = models.TextField(help_text="A biotext.annotation.Annotation, as JSON.")
+
+    def __str__(self) -> str:
+        return f"annotation of paper {self.pk}"
+
+
+class PaperVector(models.Model):
+    paper = models.OneToOneField(Paper, models.CASCADE, primary_key=True, related_name="vector")
+    space = models.IntegerField(help_text="The id of the encoder's ModelVersion, for both tiers.")
+    content = models.BinaryField(help_text="Little-endian float16.")
+
+    def __str__(self) -> str:
+        return f"vector of paper {self.pk}"
+
+
+class Change(models.Model):
+    """Papers that changed in one transaction. See `corpus.changes`."""
+
+    number = models.BigIntegerField(primary_key=True)
+    token = models.CharField(max_length=32)
+    papers = models.JSONField()
+    only_vectors = models.BooleanField(default=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"change {self.number}"

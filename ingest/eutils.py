@@ -1,0 +1,89 @@
+"""A client for NCBI's E-utilities, whose failures often come inside HTTP 200."""
+
+import threading
+import time
+from typing import NamedTuple
+
+import requests
+from django.conf import settings
+from lxml import etree
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from corpus.errors import Refusal
+
+ATTEMPTS = 4
+turn = threading.Lock()
+last_request = 0.0
+
+
+class PubMedError(Refusal):
+    pass
+
+
+class PassingError(PubMedError):
+    """A failure that the same request may not meet again."""
+
+
+class Found(NamedTuple):
+    total: int
+    pmids: list[str]
+    warnings: list[str]
+
+
+def wait_for_turn() -> None:
+    global last_request
+    per_second = 10 if settings.NCBI_API_KEY else 3
+    with turn:
+        time.sleep(max(0.0, last_request + 1.05 / per_second - time.monotonic()))
+        last_request = time.monotonic()
+
+
+def ask_once(tool: str, root_tag: str, parameters: dict[str, str | int]) -> etree._Element:
+    identity = {"tool": "litrec", "email": settings.NCBI_EMAIL, "api_key": settings.NCBI_API_KEY}
+    form = {"db": "pubmed", **{key: value for key, value in identity.items() if value}}
+    wait_for_turn()
+    try:
+        # POST keeps the key out of logs, and takes long lists of ids.
+        reply = requests.post(
+            f"{settings.EUTILS_URL.rstrip('/')}/{tool}.fcgi", form | parameters, timeout=(10, 90)
+        )
+    except requests.RequestException as error:
+        raise PassingError(f"PubMed could not be reached ({type(error).__name__})") from error
+    if not reply.ok:
+        may_pass = reply.status_code == 429 or reply.status_code >= 500
+        message = f"PubMed answered with status {reply.status_code}"
+        raise PassingError(message) if may_pass else PubMedError(message)
+    try:
+        parser = etree.XMLParser(resolve_entities=False, no_network=True)
+        root = etree.fromstring(reply.content, parser)
+    except etree.XMLSyntaxError as error:
+        raise PassingError("PubMed's answer was cut short or was not XML") from error
+    if (reported := root.findtext("ERROR")) is not None:
+        raise PassingError(f"PubMed reported an error: {' '.join(reported.split())[:300]}")
+    if root.tag != root_tag:
+        raise PassingError("PubMed answered with something other than results")
+    return root
+
+
+def ask(tool: str, root_tag: str, **parameters: str | int) -> etree._Element:
+    retrying = Retrying(
+        retry=retry_if_exception_type(PassingError),
+        stop=stop_after_attempt(ATTEMPTS),
+        wait=wait_exponential(settings.EUTILS_RETRY_SECONDS),
+        reraise=True,
+    )
+    return retrying(ask_once, tool, root_tag, parameters)
+
+
+def newest(query: str, limit: int) -> Found:
+    result = ask("esearch", "eSearchResult", term=query, retmax=limit, sort="pub_date")
+    if not (count := result.findtext("Count", "")).isdecimal():
+        raise PubMedError("PubMed's answer has no count of results")
+    unknown = result.xpath("(ErrorList | WarningList)/*[contains(name(), 'NotFound')]/text()")
+    warnings = [f"PubMed does not know “{phrase}” and searched without it" for phrase in unknown]
+    return Found(int(count), [str(pmid) for pmid in result.xpath("IdList/Id/text()")], warnings)
+
+
+def fetch(pmids: list[str]) -> bytes:
+    """The records as PubMed XML."""
+    return etree.tostring(ask("efetch", "PubmedArticleSet", id=",".join(pmids), retmode="xml"))

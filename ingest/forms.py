@@ -1,0 +1,86 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth.models import Group
+from django.core.files.uploadedfile import UploadedFile
+from django.template.defaultfilters import filesizeformat
+
+from corpus.errors import Refusal
+from corpus.models import Corpus
+from ingest import submit
+
+
+class CorpusChoice(forms.Form):
+    corpus = forms.CharField(
+        label="Add to corpus",
+        max_length=submit.LONGEST_CORPUS_NAME,
+        required=False,
+        widget=forms.TextInput({"list": "corpus-names", "autocomplete": "off"}),
+    )
+    audience = forms.ChoiceField(label="A new corpus is visible to", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        kinds = Corpus.Visibility
+        self.fields["audience"].choices = [  # type: ignore[attr-defined]
+            (kinds.SIGNED_IN.value, kinds.SIGNED_IN.label),
+            *((str(group.pk), f"The group {group.name}") for group in Group.objects.order_by("name")),
+            (kinds.PUBLIC.value, kinds.PUBLIC.label),
+        ]
+
+    def chosen_corpus(self, default_name: str) -> Corpus:
+        name = self.cleaned_data["corpus"] or default_name[: submit.LONGEST_CORPUS_NAME]
+        audience = self.cleaned_data["audience"] or Corpus.Visibility.SIGNED_IN
+        group_id = int(audience) if audience.isdecimal() else None
+        visibility = Corpus.Visibility.GROUP if group_id else audience
+        corpus = submit.corpus_named(name, visibility=visibility, group_id=group_id)
+        # Papers meant for a few must not land unnoticed in an existing corpus that more may see.
+        is_wider = corpus.visibility == Corpus.Visibility.PUBLIC and not self.cleaned_data["corpus"]
+        if (group_id or is_wider) and (corpus.visibility, corpus.group_id) != (visibility, group_id):
+            raise Refusal(f"The corpus “{corpus}” exists and is visible to others. Name another.")
+        return corpus
+
+
+class TopicForm(CorpusChoice):
+    field_order = ["topic", "limit"]
+    topic = forms.CharField(
+        max_length=4000,
+        help_text="Words, or any PubMed query.",
+        widget=forms.TextInput({"placeholder": "tau PET Alzheimer"}),
+    )
+    limit = forms.IntegerField(label="Newest papers to fetch", initial=500, min_value=1, max_value=9999)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, auto_id="topic-%s", **kwargs)
+        self.fields["corpus"].help_text = "An existing or a new one. Left empty: the topic."
+
+
+class ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ManyFilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [clean_one(upload, initial) for upload in data or [None]]
+
+
+class UploadForm(CorpusChoice):
+    field_order = ["files"]
+    files = ManyFilesField(  # type: ignore[assignment]
+        # The import names an empty file and goes on with the others.
+        allow_empty_file=True,
+        help_text="PubMed XML or JSON Lines, gzipped or not. Up to "
+        f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files and {filesizeformat(settings.UPLOAD_BYTES)}.",
+        widget=ManyFiles(
+            {
+                "data-most-bytes": settings.UPLOAD_BYTES,
+                "data-most-files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+            }
+        ),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, auto_id="upload-%s", **kwargs)
+        self.fields["corpus"].help_text = f"An existing or a new one. Left empty: “{submit.DEFAULT_CORPUS}”."

@@ -1,0 +1,1 @@
+"""The site: settings, accounts, the command line, and jobs that span ingest and search."""

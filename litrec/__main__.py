@@ -1,0 +1,3 @@
+from litrec.cli import main
+
+main()

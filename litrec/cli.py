@@ -1,0 +1,83 @@
+"""The `litrec` command. Django is imported only once there is something to do."""
+
+import io
+import os
+import signal
+import sys
+
+COMMANDS = {
+    "serve": "run the site and its worker; import any files given",
+    "import": "add PubMed XML or JSON Lines files to a corpus",
+    "search": "search by words and by meaning",
+    "similar": "list the papers most like a given one",
+    "export": "write papers as JSON Lines",
+    "status": "show the corpora, the models and each stage's progress",
+    "setup": "download MeSH and the models now, or change the preset",
+    "reindex": "rebuild the search indexes from the database",
+    "worker": "run a Celery worker without the site",
+}
+USAGE = "\n".join(
+    [
+        "usage: litrec COMMAND [options]",
+        "",
+        "A self-hosted workbench for the biomedical literature. Start with: litrec serve",
+        "",
+        "commands:",
+        *(f"  {name:9} {summary}" for name, summary in COMMANDS.items()),
+        "",
+        "`litrec COMMAND --help` lists a command's options.",
+    ]
+)
+# These of Django's commands read or write accounts, and so need the database to be there.
+ACCOUNT_COMMANDS = {"createsuperuser", "changepassword"}
+
+
+def run(arguments: list[str]) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "litrec.settings"
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+    from django.db import DatabaseError
+
+    name = arguments[0]
+    try:
+        django.setup()
+        if name not in get_commands():
+            sys.exit(f"litrec: there is no command “{name}”. See litrec --help.")
+        if name in {*COMMANDS, *ACCOUNT_COMMANDS} and not {"-h", "--help"} & {*arguments}:
+            from litrec.library import ready_database
+
+            ready_database()
+        execute_from_command_line(["litrec", *arguments])
+    except BrokenPipeError:
+        raise
+    except DatabaseError as error:
+        sys.exit(f"litrec: the database cannot be used: {error}")
+    except (ImproperlyConfigured, OSError) as error:
+        sys.exit(f"litrec: {error}")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] in ("-h", "--help", "help"):
+        print(USAGE)
+        return
+    if arguments[0] == "--version":
+        from importlib.metadata import version
+
+        print(f"litrec {version('litrec')}")
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # A shell starts background jobs with Ctrl-C ignored.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.default_int_handler)
+    try:
+        run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would flush again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

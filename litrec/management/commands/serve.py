@@ -1,0 +1,121 @@
+import os
+import socket
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
+
+from corpus.command import LibraryCommand
+from corpus.errors import Refusal
+from corpus.progress import progress
+from ingest import submit
+from ingest.importer import unfinished
+from ingest.models import Import
+from litrec.models import SetupLink
+from litrec.supervisor import supervise_worker
+from litrec.terminal import Display
+from search import index
+from search.query import query_vector
+
+THREADS = 8
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if getattr(error, "errno", 0) > 0 else str(error)  # type: ignore[union-attr, arg-type]
+        raise Refusal(f"Cannot listen on {host}:{port}: {cause}. Try --port or --host.") from error
+
+
+def site_url(host: str, port: int) -> str:
+    """Also lets requests in under that name."""
+    name = f"[{host}]" if ":" in host else host
+    if host in EVERY_ADDRESS:
+        name = "127.0.0.1" if host == "0.0.0.0" else "[::1]"
+        if not settings.BASE_URL:
+            settings.ALLOWED_HOSTS.append("*")
+    settings.ALLOWED_HOSTS.append(name)
+    return settings.BASE_URL or f"http://{name}:{port}"
+
+
+class Command(LibraryCommand):
+    help = "Run the site and its worker, and import any files given."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="or a folder")
+        parser.add_argument(
+            "--corpus", default=submit.DEFAULT_CORPUS, metavar="NAME", help="for the files"
+        )
+        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        import waitress
+
+        listener = listen(options["host"], options["port"])
+        url = site_url(options["host"], listener.getsockname()[1])
+        job = submit.submit_files(options["files"], options["corpus"]) if options["files"] else None
+        # The server spools request bodies to disk, and all state belongs in the data folder.
+        tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)
+        server = waitress.create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=THREADS,
+            ident="litrec",
+            # Beyond the files themselves, a form has a header for each.
+            max_request_body_size=settings.UPLOAD_BYTES + (1 << 20),
+        )
+        stop = threading.Event()
+        supervisor = threading.Thread(target=supervise_worker, args=[stop])
+        try:
+            supervisor.start()
+            threading.Thread(target=index.follow, args=[stop], daemon=True).start()
+            self.announce(url, options["json"])
+            threading.Thread(target=self.report_progress, args=[job, stop], daemon=True).start()
+            server.run()
+        finally:
+            stop.set()
+            supervisor.join()
+        # An index thread may be inside native code, which does not survive a normal shutdown.
+        sys.stderr.flush()
+        os._exit(0)
+
+    def announce(self, url: str, as_json: bool) -> None:
+        secret = SetupLink.issue()
+        link = url + reverse("first-admin", args=[secret]) if secret else None
+        if as_json:
+            self.print_json({"url": url, "setup_link": link})
+        elif link:
+            self.stdout.write(f"Open this one-time link to create the first admin:\n\n    {link}\n\n")
+        if not as_json:
+            self.stdout.write(f"litrec is at {url}/ and keeps its data in {settings.DATA_DIR}")
+            self.stdout.write("Ctrl-C stops it.")
+        self.stdout.flush()
+
+    def report_progress(self, job: Import | None, stop: threading.Event) -> None:
+        display = Display(with_bars=False)
+        watched = {job.pk} if job else set()
+        was_busy = is_warm = False
+        while not stop.wait(1):
+            watched |= set(unfinished().values_list("pk", flat=True))
+            for each in Import.objects.filter(pk__in=watched):
+                display.show_import(each)
+                if each.is_finished:
+                    watched.remove(each.pk)
+                    self.note(*(f"{fault['where']}: {fault['why']}." for fault in each.failures))
+            state = progress(self.scope())
+            if was_busy or state.notes:
+                display.show_stages(state)
+            was_busy = bool(state.notes)
+            if not is_warm and (snapshot := index.current()).vectors:
+                query_vector("so that the first search need not load the encoder", snapshot.manifest.space)
+                is_warm = True

@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from biotext import encoders
+from biotext.errors import Unavailable
+from biotext.spacy_models import TOKENIZER_ONLY
+from corpus import engines, stages
+from corpus.command import LibraryCommand
+from corpus.errors import Refusal
+from corpus.models import Stage
+from ingest import pipeline
+
+# The spaCy model for key terms, and the encoder.
+PRESETS = {
+    "default": (TOKENIZER_ONLY, encoders.MINILM),
+    "biomedical": ("en_core_sci_md", encoders.PUBMEDBERT),
+    "biowordvec": ("en_core_sci_md", encoders.BIOWORDVEC),
+    "medcpt": ("en_core_sci_md", encoders.MEDCPT),
+}
+
+
+class Command(LibraryCommand):
+    help = "Download MeSH and the models now, or change the library's models to a preset."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--preset", choices=PRESETS, help="default: keep the present models")
+        parser.add_argument("--update", action="store_true", help="download MeSH again")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        spacy_model, encoder = PRESETS.get(options["preset"], ("", ""))
+        if options["preset"]:
+            if settings.ENCODER or settings.SPACY_MODEL:
+                raise Refusal("LITREC_ENCODER and LITREC_SPACY_MODEL overrule a preset: unset them.")
+            self.note(f"Fetching {spacy_model} and {encoder} …")
+            # Both must load before either is used, or a failure would leave half a preset.
+            engines.annotator(spacy_model)
+            engines.encoder(encoder)
+        failures = []
+        ready = {}
+        for kind, stage, name in (
+            ("spacy", Stage.ANNOTATED, spacy_model),
+            ("encoder", Stage.ENCODED, encoder),
+        ):
+            self.note("Preparing MeSH …" if kind == "spacy" else "Preparing the encoder …")
+            try:
+                ready[kind] = pipeline.ready(stage, name, options["update"]).name
+            except Unavailable as missing:
+                failures.append(str(missing))
+        if failures:
+            raise Refusal("\n".join(failures))
+        if options["json"]:
+            self.print_json(ready)
+        else:
+            self.stdout.write(f"Ready: MeSH and {ready['encoder']}, in {settings.DATA_DIR}")
+        if stages.pending(Stage.ANNOTATED).exists() or stages.pending(Stage.ENCODED).exists():
+            self.note("Some papers wait for these models. `litrec serve` will work through them.")

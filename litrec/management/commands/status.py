@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.conf import settings
+
+from corpus.command import LibraryCommand
+from corpus.progress import in_words
+from litrec.status import status
+from search import index
+
+
+def time_left(seconds: int | None) -> str:
+    return "" if seconds is None else f", about {in_words(seconds)} left"
+
+
+class Command(LibraryCommand):
+    help = "Show the corpora, the models and each stage's progress."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        report = status(self.scope(), index.catch_up(), for_admin=True)
+        if options["json"]:
+            self.print_json({"data_dir": str(settings.DATA_DIR), **report})
+            return
+        rows = [("data folder", str(settings.DATA_DIR)), ("stored", f"{report['stored']:,} papers")]
+        for stage, seconds in report["seconds_left"].items():
+            rows.append((stage, f"{report[stage]:,}{time_left(seconds)}"))
+        if report["pooled"]:
+            rows.append(("pooled", f"{report['pooled']:,}, until the encoder reaches them"))
+        rows += [(kind.replace("_", " "), name) for kind, name in report["models"].items() if name]
+        for corpus in report["corpora"]:
+            audience = corpus["visibility"].replace("_", " ")
+            rows.append(("corpus", f"{corpus['name']}: {corpus['papers']:,} papers, {audience}"))
+        for job in report["imports"]:
+            rows.append(("importing", f"{job['name']}: {job['read']:,} read{time_left(job['seconds_left'])}"))
+        rows += [("problem", problem) for problem in report["problems"]]
+        for label, text in rows:
+            self.stdout.write(f"{label:12} {text}")

@@ -1,0 +1,1 @@
+"""The indexes, ranking, similar papers, and their pages. Reads papers, never writes them."""

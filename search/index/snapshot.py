@@ -1,0 +1,74 @@
+"""The published state of the indexes, and a reader's unchanging view of it."""
+
+import zipfile
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from django.conf import settings
+
+from corpus.changes import Position
+from search.index.words import WordIndex
+
+if TYPE_CHECKING:
+    from search.index.vectors import Segment, VectorIndex
+
+# Raise this when what is indexed changes. Indexes of any other format are rebuilt.
+FORMAT = 1
+
+# What Tantivy, FAISS and NumPy raise at a missing or damaged file.
+DAMAGE = (OSError, ValueError, RuntimeError, EOFError, KeyError, zipfile.BadZipFile)
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    """Names the files that make up the indexes. Replacing it publishes them all at once."""
+
+    format: int
+    position: Position
+    words: str
+    # The id of the encoder whose vectors are indexed, and the segments that hold them.
+    space: int
+    base: str = ""
+    recent: str = ""
+
+    def publish(self) -> None:
+        draft = root() / "manifest.draft"
+        draft.write_bytes(msgspec.json.encode(self))
+        draft.replace(root() / "manifest.json")
+
+
+def root() -> Path:
+    return settings.DATA_DIR / "index"
+
+
+def published() -> Manifest | None:
+    try:
+        manifest = msgspec.json.decode((root() / "manifest.json").read_bytes(), type=Manifest)
+    except (OSError, msgspec.DecodeError):
+        return None
+    return manifest if manifest.format == FORMAT else None
+
+
+def segment(name: str, writable: bool = False) -> "Segment":
+    # FAISS is slow to import, and a library without vectors needs none of it.
+    from search.index.vectors import Segment
+
+    return Segment.load(root() / name, writable) if name else Segment.of()
+
+
+shared_base = lru_cache(maxsize=1)(segment)
+
+
+class Snapshot:
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self.words = WordIndex(root() / manifest.words)
+        self.vectors: VectorIndex | None = None
+        if manifest.base or manifest.recent:
+            from search.index import vectors
+
+            self.vectors = vectors.VectorIndex(shared_base(manifest.base), segment(manifest.recent))
+
+
+opened = lru_cache(maxsize=1)(Snapshot)

@@ -1,0 +1,160 @@
+"""The Tantivy index: words, concepts, key terms and the fields that filters use."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from tantivy import DocAddress, Document, FieldType, Index, Occur, Query, SchemaBuilder
+
+from biotext.words import ANALYZER, fold
+from corpus.papers import FullPaper
+from search.filters import Filters
+
+WRITER_BYTES = 48_000_000
+
+SCHEMA = (
+    SchemaBuilder()
+    .add_integer_field("id", indexed=True, fast=True)
+    .add_text_field("text", tokenizer_name="stems", index_option="freq")
+    .add_text_field("about", tokenizer_name="stems", index_option="freq")
+    .add_text_field("concept", tokenizer_name="raw", index_option="basic")
+    .add_text_field("key_term", tokenizer_name="raw", index_option="basic")
+    .add_integer_field("corpus", indexed=True)
+    .add_integer_field("year", fast=True)
+    .add_integer_field("recency", fast=True)
+    .build()
+)
+
+Scores = dict[int, float]
+
+
+def weighted_text(title: str, abstract: str) -> str:
+    """The title counts twice."""
+    return f"{title} {title} {abstract}"
+
+
+def document(paper: FullPaper) -> Document:
+    citation = paper.citation
+    entry = Document()
+    entry.add_integer("id", paper.id)
+    entry.add_text("text", fold(weighted_text(citation.title, citation.abstract)))
+    names = [*citation.authors, citation.journal, citation.journal_abbreviation]
+    subjects = [*citation.mesh, *citation.keywords, *citation.substances]
+    entry.add_text("about", fold(" ".join([*names, *subjects])))
+    for corpus_id in paper.corpus_ids:
+        entry.add_integer("corpus", corpus_id)
+    entry.add_integer("year", citation.year or 0)
+    month_and_day = "".join(filter(str.isdecimal, citation.date[4:10]))[:4].ljust(4, "0")
+    entry.add_integer("recency", (citation.year or 0) * 10_000 + int(month_and_day))
+    if paper.annotation:
+        for concept in {mention.concept for mention in paper.annotation.mentions}:
+            entry.add_text("concept", concept)
+        for term in paper.annotation.key_terms:
+            # Matched in lower case, shown as written.
+            entry.add_text("key_term", f"{term.lower()}\t{term}")
+    return entry
+
+
+def open_index(folder: Path, create: bool = False) -> Index:
+    index = Index(SCHEMA, str(folder)) if create else Index.open(str(folder))
+    index.register_tokenizer("stems", ANALYZER)
+    index.config_reader(reload_policy="manual")
+    return index
+
+
+class WordWriter:
+    def __init__(self, folder: Path, is_new: bool) -> None:
+        self.is_new = is_new
+        self.writer = open_index(folder, create=is_new).writer(WRITER_BYTES, num_threads=1)
+
+    def replace(self, paper_ids: Iterable[int], papers: Iterable[FullPaper]) -> None:
+        """`papers` are those of the ids that still exist."""
+        if not self.is_new:
+            self.writer.delete_documents_by_query(among(list(paper_ids)))
+        for paper in papers:
+            self.writer.add_document(document(paper))
+
+    def close(self, commit: bool) -> None:
+        if commit:
+            self.writer.commit()
+        self.writer.wait_merging_threads()
+
+
+def any_of(field: str, weights: Mapping[str, float]) -> Query:
+    option = "freq" if field in ("text", "about") else "basic"
+    return either(
+        *(
+            Query.boost_query(Query.term_query(SCHEMA, field, term, option), weight)
+            for term, weight in weights.items()
+        )
+    )
+
+
+def either(*queries: Query) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def among(paper_ids: Collection[int]) -> Query:
+    return Query.term_set_query(SCHEMA, "id", list(paper_ids))
+
+
+def restricted(query: Query, *conditions: Query) -> Query:
+    return query.and_must_match(*(Query.const_score_query(each, 0.0) for each in conditions))
+
+
+def passing(filters: Filters) -> Query:
+    in_corpora = either(*(Query.term_query(SCHEMA, "corpus", pk) for pk in filters.scope.corpus_ids))
+    if not filters.years:
+        return in_corpora
+    in_years = Query.range_query(SCHEMA, "year", FieldType.Integer, *filters.years)
+    return in_corpora.and_must_match(in_years)
+
+
+class WordIndex:
+    def __init__(self, folder: Path) -> None:
+        self.searcher = open_index(folder).searcher()
+        self.size = self.searcher.num_docs
+        self.idf = lru_cache(maxsize=200_000)(self.read_idf)
+
+    def read_idf(self, stem: str) -> float:
+        # Replaced documents are counted until their segment is merged.
+        papers = min(self.searcher.doc_freq("text", stem), self.size)
+        return 1 + math.log((1 + self.size) / (1 + papers))
+
+    def ids_at(self, hits: list[tuple[float, DocAddress]]) -> Scores:
+        ids = self.searcher.fast_field_values("id", [address for _, address in hits])
+        return {int(paper_id or 0): score for paper_id, (score, _) in zip(ids, hits, strict=True)}
+
+    def count(self, query: Query, filters: Filters) -> int:
+        return self.searcher.search(restricted(query, passing(filters)), 1).count  # type: ignore[attr-defined]
+
+    def top(self, query: Query, filters: Filters, limit: int, offset: int = 0) -> Scores:
+        """The best by BM25, best first."""
+        return self.page(restricted(query, passing(filters)), limit, offset)
+
+    def scores(self, query: Query, paper_ids: Collection[int]) -> Scores:
+        """BM25 for those of these papers that match."""
+        return self.page(restricted(query, among(paper_ids)), len(paper_ids), 0)
+
+    def newest(self, filters: Filters, limit: int, offset: int) -> list[int]:
+        return list(self.page(passing(filters), limit, offset, order_by_field="recency"))
+
+    def page(self, query: Query, limit: int, offset: int, order_by_field: str | None = None) -> Scores:
+        # Tantivy panics at a limit of 0, and sets aside memory for all that is asked.
+        limit = min(limit, self.size - offset)
+        if limit <= 0:
+            return {}
+        return self.ids_at(self.searcher.search(query, limit, False, order_by_field, offset).hits)
+
+    def key_terms(self, prefix: str, filters: Filters, limit: int) -> list[tuple[str, int]]:
+        """The commonest key terms that start so, each with its number of papers."""
+        found = self.searcher.terms_with_prefix(
+            "key_term", prefix.lower(), passing(filters), limit=4 * limit
+        )
+        terms: dict[str, tuple[str, int]] = {}
+        for entry, count in found:
+            lowered, written = entry.split("\t", 1)
+            first, total = terms.get(lowered, (written, 0))
+            terms[lowered] = first, total + count
+        return sorted((term for term in terms.values() if term[1]), key=lambda t: -t[1])[:limit]

@@ -1,0 +1,171 @@
+"""The one writer of this node's indexes."""
+
+import logging
+import secrets
+import shutil
+import threading
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+import msgspec
+from django.db import close_old_connections
+
+from corpus import changes, papers, stages, vectors
+from corpus.batches import batched, id_batches
+from corpus.locks import node_lock
+from corpus.models import Paper, PaperVector, Stage
+from search.index import snapshot
+from search.index.snapshot import DAMAGE, Manifest, Snapshot, opened, published, root
+from search.index.words import WordWriter
+
+if TYPE_CHECKING:
+    from search.index.vectors import Row, Segment
+
+logger = logging.getLogger(__name__)
+
+CHANGES_AT_ONCE = 100
+MOST_RECENT_VECTORS = 10_000
+FOLLOW_SECONDS = 0.5
+
+
+def new_name(kind: str) -> str:
+    return f"{kind}-{secrets.token_hex(6)}"
+
+
+def write_words(name: str, batches: Iterable[list[int]], is_new: bool = False) -> None:
+    writer = WordWriter(root() / name, is_new)
+    is_complete = False
+    try:
+        for ids in batches:
+            writer.replace(ids, papers.load_unchecked(ids))
+        is_complete = True
+    finally:
+        writer.close(commit=is_complete)
+
+
+def vector_rows(paper_ids: Collection[int], space: int) -> list["Row"]:
+    from search.index.vectors import Row
+
+    stored = vectors.load(paper_ids, space)
+    corpora = papers.corpora_of(stored)
+    live = Paper.objects.filter(pk__in=stored, is_deleted=False).order_by("pk")
+    return [
+        Row(pk, stored[pk], year, encoded_with != space, corpora[pk])
+        for pk, year, encoded_with in live.values_list("pk", "year", "encoded_with")
+    ]
+
+
+def read_segment(batches: Iterable[list[int]], space: int, replaces: Collection[int]) -> "Segment":
+    from search.index.vectors import Segment
+
+    return Segment.of((vector_rows(ids, space) for ids in batches), replaces)
+
+
+def saved(segment: "Segment") -> str:
+    name = new_name("vectors")
+    segment.save(root() / name)
+    return name
+
+
+def with_all_vectors(manifest: Manifest, space: int) -> Manifest:
+    stored = PaperVector.objects.filter(space=space)
+    base = saved(read_segment(id_batches(stored), space, ())) if stored.exists() else ""
+    return msgspec.structs.replace(manifest, space=space, base=base, recent="")
+
+
+def with_vectors_of(manifest: Manifest, paper_ids: set[int]) -> Manifest:
+    recent = snapshot.segment(manifest.recent, writable=True)
+    recent.absorb(read_segment(batched(sorted(paper_ids)), manifest.space, paper_ids))
+    base = snapshot.shared_base(manifest.base)
+    # Papers that never had a vector replace nothing, and need not be remembered.
+    recent.replaces = base.those_among(recent.replaces)
+    if len(recent.rows) + len(recent.replaces) <= MOST_RECENT_VECTORS:
+        return msgspec.structs.replace(manifest, recent=saved(recent))
+    base = snapshot.segment(manifest.base, writable=True)
+    base.absorb(recent)
+    base.replaces = base.replaces[:0]
+    return msgspec.structs.replace(manifest, base=saved(base), recent="")
+
+
+def publish(manifest: Manifest) -> Manifest:
+    """Files of the manifest before are kept, for a reader who has just read it."""
+    kept = {"manifest"}
+    for each in filter(None, (manifest, published())):
+        kept |= {each.words, each.base, each.recent}
+    manifest.publish()
+    for path in root().iterdir():
+        if path.stem not in kept:
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+    return manifest
+
+
+def build() -> Manifest:
+    # Taken first: what changes while the papers are read is then applied again.
+    position = changes.head()
+    name = new_name("words")
+    (root() / name).mkdir(parents=True)
+    write_words(name, id_batches(Paper.objects.filter(is_deleted=False)), is_new=True)
+    manifest = Manifest(snapshot.FORMAT, position, name, space=0)
+    return publish(with_all_vectors(manifest, stages.active_id(Stage.ENCODED)))
+
+
+def apply_changes(manifest: Manifest) -> Manifest:
+    """Repeating this after a crash does no harm, since each paper is replaced whole."""
+    pending = changes.after(manifest.position)
+    if pending is None:
+        return build()
+    window = list(pending[:CHANGES_AT_ONCE])
+    if reworded := {pk for change in window if not change.only_vectors for pk in change.papers}:
+        write_words(manifest.words, batched(sorted(reworded)))
+    space = stages.active_id(Stage.ENCODED)
+    if space != manifest.space or not (manifest.base or manifest.recent):
+        manifest = with_all_vectors(manifest, space)
+    else:
+        manifest = with_vectors_of(manifest, {pk for change in window for pk in change.papers})
+    position = changes.Position(window[-1].number, window[-1].token) if window else manifest.position
+    return publish(msgspec.structs.replace(manifest, position=position))
+
+
+def rebuild() -> Snapshot:
+    """Build the indexes anew from the database. The old ones serve until the new are whole."""
+    with node_lock("index"):
+        return opened(build())
+
+
+def catch_up() -> Snapshot:
+    """Indexes that hold every change committed before this call."""
+    with node_lock("index"):
+        head = changes.head()
+        try:
+            manifest = published() or build()
+            if manifest.position != head:
+                manifest = apply_changes(manifest)
+            while manifest.position.number < head.number:
+                manifest = apply_changes(manifest)
+            return opened(manifest)
+        except DAMAGE as damage:
+            logger.warning("The index is damaged (%s) and is being rebuilt.", damage)
+            return opened(build())
+
+
+def current() -> Snapshot:
+    """The indexes as last published, without waiting for the writer unless there are none."""
+    try:
+        if manifest := published():
+            return opened(manifest)
+    except DAMAGE:
+        pass
+    return catch_up()
+
+
+def follow(stop: threading.Event) -> None:
+    """Keep the indexes up to date until told to stop."""
+    pause = 0.0
+    while not stop.wait(pause):
+        try:
+            catch_up()
+            pause = FOLLOW_SECONDS
+        except Exception:
+            logger.exception("The index could not be updated.")
+            close_old_connections()
+            pause = 10

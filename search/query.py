@@ -1,0 +1,68 @@
+"""What a typed query is taken to mean: its words, the concepts it names, and its vector."""
+
+import logging
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.conf import settings
+from tantivy import Query
+
+from biotext.encoders import Vectors
+from biotext.errors import Unavailable
+from biotext.lexicon import Lexicon, newest_lexicon
+from biotext.words import stems
+from corpus import engines
+from corpus.errors import Refusal
+from corpus.models import ModelVersion
+from search.index import words
+
+logger = logging.getLogger(__name__)
+
+LONGEST_QUERY = 10_000
+ABOUT_WEIGHT = 0.3
+CONCEPT_WEIGHT = 0.3
+RETRY_ENCODER_SECONDS = 60
+
+open_lexicon = lru_cache(maxsize=1)(Lexicon)
+encoder_failed_at: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class ParsedQuery:
+    text: str
+    stems: frozenset[str]
+    concepts: frozenset[str]
+
+    @property
+    def matching(self) -> Query:
+        return words.either(
+            words.any_of("text", dict.fromkeys(sorted(self.stems), 1.0)),
+            words.any_of("about", dict.fromkeys(sorted(self.stems), ABOUT_WEIGHT)),
+            words.any_of("concept", dict.fromkeys(sorted(self.concepts), CONCEPT_WEIGHT)),
+        )
+
+
+def parse(text: str) -> ParsedQuery:
+    """Every character is plain text; there are no operators."""
+    if len(text) > LONGEST_QUERY:
+        raise Refusal(f"The query is longer than the limit of {LONGEST_QUERY:,} characters.")
+    text = " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
+    lexicon = newest_lexicon(settings.MODELS_DIR)
+    matches = open_lexicon(lexicon).match(text) if lexicon else []
+    return ParsedQuery(text, frozenset(stems(text)), frozenset(m.concept.id for m in matches))
+
+
+def query_vector(text: str, space: int) -> Vectors | None:
+    """By the encoder that made the indexed vectors, whatever the settings now say."""
+    model = ModelVersion.objects.get(pk=space)
+    # Failing to load a model is slow, and keyword search should not wait for it every time.
+    if time.time() - encoder_failed_at.get(model.name, 0) < RETRY_ENCODER_SECONDS:
+        return None
+    try:
+        encoder = engines.encoder(model.name)
+    except Unavailable as missing:
+        logger.warning("Ranking by words alone: %s", missing)
+        encoder_failed_at[model.name] = time.time()
+        return None
+    return encoder.encode_queries([text])[0] if encoder.version == model.fingerprint else None

@@ -1,0 +1,93 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from corpus import papers
+from corpus.access import Scope, is_admin
+from corpus.errors import Refusal
+from corpus.guards import for_readers
+from corpus.progress import paper_count, progress
+from search import index, query, ranking
+from search.filters import Filters
+from search.highlight import LABELS, Highlighted, concept_names
+from search.similar import Similar
+from search.suggestions import suggest
+
+PAGE_SIZE = 20
+SIMILAR_PAPERS = 8
+
+
+class SearchForm(forms.Form):
+    year_from = forms.IntegerField(required=False, error_messages={"invalid": "A year is a number."})
+    year_to = forms.IntegerField(required=False, error_messages={"invalid": "A year is a number."})
+    page = forms.IntegerField(required=False, min_value=1)
+
+
+def result_list(request: HttpRequest, scope: Scope) -> dict[str, Any]:
+    form = SearchForm(request.GET)
+    if not form.is_valid():
+        raise Refusal(next(iter(form.errors.values()))[0])
+    page = form.cleaned_data["page"] or 1
+    filters = Filters(scope, form.cleaned_data["year_from"], form.cleaned_data["year_to"])
+    snapshot = index.current()
+    offset = (page - 1) * PAGE_SIZE
+    results = ranking.search(snapshot, request.GET.get("q", ""), filters, PAGE_SIZE, offset)
+    names = concept_names(hit.paper for hit in results.hits)
+    texts = [Highlighted(hit.paper, results.query, names) for hit in results.hits]
+    return {
+        "results": results,
+        "rows": [
+            {"paper": hit.paper, "title": text.title, "passage": text.passage(snapshot)}
+            for hit, text in zip(results.hits, texts, strict=True)
+        ],
+        "first_number": offset + 1,
+        "page": page,
+        "pages": -(-results.total // PAGE_SIZE),
+        "is_filtered": bool(filters.years or request.GET.getlist("corpus")),
+    }
+
+
+@for_readers
+def search(request: HttpRequest, scope: Scope) -> HttpResponse:
+    library_size = paper_count(scope)
+    if not library_size and is_admin(request.user):
+        return redirect("add")
+    chosen = request.GET.getlist("corpus")
+    narrowed = scope.only(chosen)
+    context = {
+        "corpora": [(each, any(chosen) and each in narrowed.corpora) for each in scope.corpora],
+        "library_size": library_size,
+        "searched_size": paper_count(narrowed),
+        "legend": LABELS,
+    }
+    try:
+        return render(request, "search/results.html", context | result_list(request, narrowed))
+    except Refusal as refusal:
+        return render(request, "search/results.html", context | {"refusal": refusal}, status=400)
+
+
+@for_readers
+def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
+    shown = papers.get(scope, id)
+    typed = query.parse(request.GET.get("q", "")[: query.LONGEST_QUERY])
+    text = Highlighted(shown, typed, concept_names([shown]))
+    present = {entity.type for entity in text.entities}
+    context = {
+        "paper": shown,
+        "citation": shown.citation,
+        "text": text,
+        "legend": {kind: label for kind, label in LABELS.items() if kind in present},
+        "corpora": [corpus for corpus in scope.corpora if corpus.pk in shown.corpus_ids],
+        "similar": Similar(index.current(), Filters(scope)).to(shown, SIMILAR_PAPERS),
+        "notes": progress(scope).notes,
+    }
+    return render(request, "search/paper.html", context)
+
+
+@for_readers
+def suggestions(request: HttpRequest, scope: Scope) -> HttpResponse:
+    filters = Filters(scope.only(request.GET.getlist("corpus")))
+    terms = suggest(index.current(), request.GET.get("q", ""), filters)
+    return render(request, "search/suggestions.html", {"terms": terms})
