@@ -47,7 +47,9 @@ class Annotator:
         return annotations, concepts
 
     def annotate_doc(self, doc: Doc, text: str, title_end: int) -> tuple[Annotation, list[Match]]:
-        defined = {short: (long.start_char, long.end_char) for short, long in definitions(doc).items()}
+        defined = {
+            short: (long.start_char, long.end_char) for short, long in definitions(doc).items()
+        }
         long_forms = {short: text[start:end] for short, (start, end) in defined.items()}
         matches = sorted(with_abbreviations(self.lexicon.match(text), defined, text))
 
@@ -68,7 +70,9 @@ class Annotator:
             for start, end, _ in matches
             if start not in phrase_starts or " " in text[start:end]
         ]
-        mentions = [Mention(start, end, concept.type, concept.id) for start, end, concept in matches]
+        mentions = [
+            Mention(start, end, concept.type, concept.id) for start, end, concept in matches
+        ]
         return Annotation(mentions, key_terms.rank(named, free, title_end), long_forms), matches
 
 
@@ -103,7 +107,9 @@ def with_abbreviations(
         place = text.find(short)
         while place >= 0:
             after = place + len(short)
-            stands_alone = not (text[place - 1 : place].isalnum() or text[after : after + 1].isalnum())
+            stands_alone = not (
+                text[place - 1 : place].isalnum() or text[after : after + 1].isalnum()
+            )
             if stands_alone and not any(taken[place:after]):
                 taken[place:after] = b"\1" * len(short)
                 yield Match(place, after, meaning.concept)

@@ -1,17 +1,17 @@
 """Words that say nothing about a paper's subject."""
 
 FUNCTION_WORDS = """
-a about above according across after again against all almost along already also although always
+a about above according across after again against al all almost along already also although always
 am among amongst an and another any are around as at be because been before being below besides
-between beyond both but by can cannot could despite did do does done due during each eg either
-especially et etc even ever every few first for four from further furthermore had has have having
-he hence her here herein his how however ie if in including into is it its itself just least less
-like likely many may might more moreover most much must neither no non nor not now of off often on
-once one only onto or other others otherwise our out over overall own per rather s same second
-several she should since so some still such than that the their them then there thereby therefore
-these they third this those though three through throughout thus to together too toward towards two
-under unless until up upon us versus very via vs was we well were what when where whereas whether
-which while who whom whose why will with within without would yet five six seven eight nine ten al
+between beyond both but by can cannot could despite did do does done due during each eg eight either
+especially et etc even ever every few first five for four from further furthermore had has have
+having he hence her here herein his how however ie if in including into is it its itself just least
+less like likely many may might more moreover most much must neither nine no non nor not now of off
+often on once one only onto or other others otherwise our out over overall own per rather s same
+second seven several she should since six so some still such ten than that the their them then there
+thereby therefore these they third this those though three through throughout thus to together too
+toward towards two under unless until up upon us versus very via vs was we well were what when where
+whereas whether which while who whom whose why will with within without would yet
 """
 
 # Each verb stands for its regular forms too.
@@ -36,18 +36,19 @@ undergone understood underlying driven
 """
 
 BOILERPLATE = """
-ability abstract additional analyses analysis approach article association associations author
-authors available background baseline best better case cases change changes ci common conclusion
-conclusions confidence consistent context controls copyright current data day days design difference
-differences different discussion distinct effect effects evidence findings following future good
-greater group groups high higher highest hr impact importance important individuals insight insights
-interpretation interval introduction intervals key large larger level levels limited low lower lowest main
-major materials mean measurements measures median method methods month months new novel number
-objective objectives odds outcome outcomes paper participants patient patients people possible
-potential presence previous purpose range recent relationship relevance relevant research results
-role roles sample sd setting significance significant similar small specific strong subjects total
-activation addition age amount association expression function mechanism mechanisms old rate rates
-ratio ratios vitro vivo kg mg min ml mm unclear unknown useful value values various way week weeks work year years
+ability abstract activation addition additional age amount analyses analysis approach article
+association associations author authors available background baseline best better case cases change
+changes ci common conclusion conclusions confidence consistent context controls copyright current
+data day days design difference differences different discussion distinct effect effects evidence
+expression findings following function future good greater group groups high higher highest hr
+impact importance important individuals insight insights interpretation interval intervals
+introduction key kg large larger level levels limited low lower lowest main major materials mean
+measurements measures mechanism mechanisms median method methods mg min ml mm month months new novel
+number objective objectives odds old outcome outcomes paper participants patient patients people
+possible potential presence previous purpose range rate rates ratio ratios recent relationship
+relevance relevant research results role roles sample sd setting significance significant similar
+small specific strong subjects total unclear unknown useful value values various vitro vivo way week
+weeks work year years
 """
 
 
@@ -74,4 +75,10 @@ NO_ENTITY = frozenset(
     protein proteins gene genes drug drugs death acid acids human humans animal animals complex
     anova ca2 rose secretion
     """.split()
-) | {"body weight", "confidence intervals", "control group", "control groups", "disease progression"}
+) | {
+    "body weight",
+    "confidence intervals",
+    "control group",
+    "control groups",
+    "disease progression",
+}

@@ -1,6 +1,7 @@
 from typing import Any, Literal
 
-from django.http import HttpRequest, HttpResponseBase
+import msgspec
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Query, Router
 
 from corpus import papers
@@ -11,16 +12,21 @@ from corpus.views import export_response
 router = Router(tags=["papers"])
 
 
+def as_response(value: Any) -> HttpResponse:
+    """The very JSON that the commands print. A route's schema only documents it."""
+    return HttpResponse(msgspec.json.encode(value), content_type="application/json")
+
+
 @router.get("/papers/{int:id}", response=PaperOut)
 def paper(request: HttpRequest, id: int) -> Any:
     """One paper, by the `id` that results carry."""
-    return papers.get(visible_to(request.user), id).as_json()
+    return as_response(papers.get(visible_to(request.user), id).as_json())
 
 
 @router.get("/export")
 def export(
     request: HttpRequest,
-    corpus: list[str] = Query([]),  # type: ignore[type-arg]  # noqa: B008
+    corpus: Query[list[str]] = [],  # noqa: B006
     format: Literal["jsonl"] = "jsonl",
 ) -> HttpResponseBase:
     """The papers of the named corpora, or of all that you may see, one JSON object a line."""

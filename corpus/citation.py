@@ -7,6 +7,17 @@ import msgspec
 
 DOI = re.compile(r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?(10\.\d+(?:\.\d+)*/\S+)", re.I)
 PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9][0-9]{0,8})(?:\.0+)?", re.I)
+NOTABLE_TYPES = {
+    "Case Reports",
+    "Editorial",
+    "Letter",
+    "Meta-Analysis",
+    "Practice Guideline",
+    "Preprint",
+    "Randomized Controlled Trial",
+    "Review",
+    "Systematic Review",
+}
 
 
 class Section(msgspec.Struct, omit_defaults=True):
@@ -31,6 +42,10 @@ class Notice(msgspec.Struct, omit_defaults=True):
     type: str
     source: str = ""
     pmid: str | None = None
+
+    @property
+    def label(self) -> str:
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.type).capitalize()
 
 
 class Citation(msgspec.Struct, omit_defaults=True):
@@ -68,6 +83,10 @@ class Citation(msgspec.Struct, omit_defaults=True):
     def text(self) -> str:
         """The text that mentions' offsets refer to."""
         return f"{self.title} {self.abstract}"
+
+    @property
+    def notable_types(self) -> list[str]:
+        return [kind for kind in self.publication_types if kind in NOTABLE_TYPES]
 
     @property
     def short_authors(self) -> list[str]:

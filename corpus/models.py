@@ -48,6 +48,11 @@ class Corpus(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def audience(self) -> str:
+        is_for_group = self.visibility == self.Visibility.GROUP
+        return f"The group {self.group}" if is_for_group else self.get_visibility_display()
+
     def clean(self) -> None:
         if self.visibility == self.Visibility.GROUP and not self.group:
             raise ValidationError({"group": "Choose the group that may see this corpus."})
@@ -106,7 +111,9 @@ class Paper(models.Model):
 
     class Meta:
         indexes = [
-            models.Index("annotated_with", "year", name="to_annotate", condition=Q(is_deleted=False)),
+            models.Index(
+                "annotated_with", "year", name="to_annotate", condition=Q(is_deleted=False)
+            ),
             models.Index("encoded_with", "year", name="to_encode", condition=Q(is_deleted=False)),
             models.Index(
                 "encoded_with", "pooled_with", name="to_pool", condition=Q(is_deleted=False)

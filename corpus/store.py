@@ -14,7 +14,15 @@ from corpus.derive import Statement, derive
 from corpus.models import Corpus, Membership, Paper, PaperAnnotation, PaperVector, Record
 from corpus.papers import statements_of
 
-RECORD_COLUMNS = ["paper_id", "import_id", "source", "source_id", "digest", "is_deletion", "content"]
+RECORD_COLUMNS = [
+    "paper_id",
+    "import_id",
+    "source",
+    "source_id",
+    "digest",
+    "is_deletion",
+    "content",
+]
 
 
 @dataclass(eq=False)
@@ -101,7 +109,9 @@ def store(statements: Sequence[Statement], corpus: Corpus, import_id: int) -> Co
     digests = list(map(digest_of, statements, contents))
     known = Known(statements, digests)
     members = set(
-        Membership.objects.filter(corpus=corpus, paper__in=known.drafts).values_list("paper_id", flat=True)
+        Membership.objects.filter(corpus=corpus, paper__in=known.drafts).values_list(
+            "paper_id", flat=True
+        )
     )
     counts: Counter[str] = Counter()
     joining: dict[Draft, None] = {}
@@ -134,7 +144,15 @@ def store(statements: Sequence[Statement], corpus: Corpus, import_id: int) -> Co
         Record,
         RECORD_COLUMNS,
         [
-            (draft.row.pk, import_id, source, citation.source_id or "", digest, deletes, content.decode())
+            (
+                draft.row.pk,
+                import_id,
+                source,
+                citation.source_id or "",
+                digest,
+                deletes,
+                content.decode(),
+            )
             for draft, (source, citation, deletes), digest, content in records
         ],
     )
@@ -143,7 +161,11 @@ def store(statements: Sequence[Statement], corpus: Corpus, import_id: int) -> Co
         ["corpus_id", "paper_id", "import_id"],
         [(corpus.pk, draft.row.pk, import_id) for draft in joining],
     )
-    if changed := {draft.row.pk for draft in [*joining, *heard] if draft in joining or draft.now != draft.before}:
+    if changed := {
+        draft.row.pk
+        for draft in [*joining, *heard]
+        if draft in joining or draft.now != draft.before
+    }:
         changes.log(changed)
     return counts
 

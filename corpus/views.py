@@ -23,7 +23,9 @@ def export(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
 def export_response(scope: Scope) -> StreamingHttpResponse:
     name = slugify(scope.corpora[0].name) if len(scope.corpora) == 1 else ""
     response = StreamingHttpResponse(export_jsonl(scope), content_type="application/jsonl")
-    response["Content-Disposition"] = content_disposition_header(True, f"{name or 'papers'}.jsonl") or ""
+    response["Content-Disposition"] = (
+        content_disposition_header(True, f"{name or 'papers'}.jsonl") or ""
+    )
     if notes := progress(scope).notes:
         response["Litrec-Notes"] = " ".join(notes)
     return response

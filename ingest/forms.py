@@ -25,7 +25,10 @@ class CorpusChoice(forms.Form):
         kinds = Corpus.Visibility
         self.fields["audience"].choices = [  # type: ignore[attr-defined]
             (kinds.SIGNED_IN.value, kinds.SIGNED_IN.label),
-            *((str(group.pk), f"The group {group.name}") for group in Group.objects.order_by("name")),
+            *(
+                (str(group.pk), f"The group {group.name}")
+                for group in Group.objects.order_by("name")
+            ),
             (kinds.PUBLIC.value, kinds.PUBLIC.label),
         ]
 
@@ -37,7 +40,10 @@ class CorpusChoice(forms.Form):
         corpus = submit.corpus_named(name, visibility=visibility, group_id=group_id)
         # Papers meant for a few must not land unnoticed in an existing corpus that more may see.
         is_wider = corpus.visibility == Corpus.Visibility.PUBLIC and not self.cleaned_data["corpus"]
-        if (group_id or is_wider) and (corpus.visibility, corpus.group_id) != (visibility, group_id):
+        if (group_id or is_wider) and (corpus.visibility, corpus.group_id) != (
+            visibility,
+            group_id,
+        ):
             raise Refusal(f"The corpus “{corpus}” exists and is visible to others. Name another.")
         return corpus
 
@@ -49,7 +55,9 @@ class TopicForm(CorpusChoice):
         help_text="Words, or any PubMed query.",
         widget=forms.TextInput({"placeholder": "tau PET Alzheimer"}),
     )
-    limit = forms.IntegerField(label="Newest papers to fetch", initial=500, min_value=1, max_value=9999)
+    limit = forms.IntegerField(
+        label="Newest papers to fetch", initial=500, min_value=1, max_value=9999
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, auto_id="topic-%s", **kwargs)
@@ -72,7 +80,8 @@ class UploadForm(CorpusChoice):
         # The import names an empty file and goes on with the others.
         allow_empty_file=True,
         help_text="PubMed XML or JSON Lines, gzipped or not. Up to "
-        f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files and {filesizeformat(settings.UPLOAD_BYTES)}.",
+        f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files and "
+        f"{filesizeformat(settings.UPLOAD_BYTES)}.",
         widget=ManyFiles(
             {
                 "data-most-bytes": settings.UPLOAD_BYTES,
@@ -83,4 +92,6 @@ class UploadForm(CorpusChoice):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, auto_id="upload-%s", **kwargs)
-        self.fields["corpus"].help_text = f"An existing or a new one. Left empty: “{submit.DEFAULT_CORPUS}”."
+        self.fields[
+            "corpus"
+        ].help_text = f"An existing or a new one. Left empty: “{submit.DEFAULT_CORPUS}”."

@@ -31,7 +31,9 @@ def ready(stage: Stage, name: str = "", refresh: bool = False) -> ModelVersion:
     """Load a stage's model, fetching it if need be, and make it the library's."""
     name = name or engines.chosen_name(stage)
     try:
-        model = engines.encoder(name) if stage == Stage.ENCODED else engines.annotator(name, refresh)
+        model = (
+            engines.encoder(name) if stage == Stage.ENCODED else engines.annotator(name, refresh)
+        )
     except Unavailable as missing:
         if name == engines.chosen_name(stage):
             record_problem(stage, str(missing))
@@ -52,7 +54,7 @@ def record_problem(stage: Stage, problem: str) -> None:
 
 
 def resting() -> set[Stage]:
-    """The stages that failed too recently to try again. The longer one fails, the longer it rests."""
+    """The stages that failed too recently to try again. A longer failure earns a longer rest."""
     now = timezone.now()
     return {
         Stage(health.stage)

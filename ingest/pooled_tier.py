@@ -28,7 +28,7 @@ def encoded() -> QuerySet[Paper]:
 
 
 def at_least(papers: QuerySet[Paper], count: int) -> bool:
-    return papers.order_by()[: count].count() >= count
+    return papers.order_by()[:count].count() >= count
 
 
 def is_worth_fitting() -> bool:
@@ -52,7 +52,9 @@ def at_random(papers: QuerySet[Paper], count: int) -> list[int]:
 def next_of_sample(count: int) -> list[int]:
     """A large library is first encoded at random, so that the table suits all of it."""
     is_large = at_least(Paper.objects.filter(is_deleted=False), settings.POOL_SAMPLE + 1)
-    return at_random(stages.pending(Stage.ENCODED), count) if is_large and is_worth_fitting() else []
+    return (
+        at_random(stages.pending(Stage.ENCODED), count) if is_large and is_worth_fitting() else []
+    )
 
 
 def has_work() -> bool:
@@ -99,4 +101,6 @@ def fit() -> ModelVersion:
 def table(fingerprint: str) -> "TermTable":
     from biotext.pooling import TermTable
 
-    return TermTable.unpack(bytes(TermTableRow.objects.get(version__fingerprint=fingerprint).content))
+    return TermTable.unpack(
+        bytes(TermTableRow.objects.get(version__fingerprint=fingerprint).content)
+    )

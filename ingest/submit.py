@@ -65,8 +65,7 @@ def describe(names: Sequence[str]) -> str:
 def submit_files(paths: Sequence[Path], corpus_name: str) -> Import:
     files = files_in(paths)
     parts = [
-        Part(name=str(path), path=str(path.resolve()), size=path.stat().st_size)
-        for path in files
+        Part(name=str(path), path=str(path.resolve()), size=path.stat().st_size) for path in files
     ]
     with transaction.atomic():
         job = Import.objects.create(

@@ -16,12 +16,16 @@ RECENT_IMPORTS = 20
 @for_admins
 def add_papers(request: HttpRequest) -> HttpResponse:
     way = request.POST.get("way")
-    topic = TopicForm(request.POST if way == "topic" else None)
+    topic = TopicForm(
+        request.POST if way == "topic" else None, initial={"topic": request.GET.get("topic")}
+    )
     upload = UploadForm(request.POST, request.FILES) if way == "upload" else UploadForm()
     try:
         if topic.is_valid():
             query, limit = topic.cleaned_data["topic"], topic.cleaned_data["limit"]
-            return started(submit.submit_topic(query, limit, topic.chosen_corpus(query), request.user))
+            return started(
+                submit.submit_topic(query, limit, topic.chosen_corpus(query), request.user)
+            )
         if upload.is_valid():
             corpus = upload.chosen_corpus(submit.DEFAULT_CORPUS)
             return started(submit.submit_upload(upload.cleaned_data["files"], corpus, request.user))

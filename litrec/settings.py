@@ -28,7 +28,9 @@ NCBI_API_KEY = environment.text("NCBI_API_KEY")
 NCBI_EMAIL = environment.text("NCBI_EMAIL")
 
 DEBUG = False
-SECRET_KEY = environment.text("LITREC_SECRET_KEY") or environment.secret_key(DATA_DIR / "secret_key")
+SECRET_KEY = environment.text("LITREC_SECRET_KEY") or environment.secret_key(
+    DATA_DIR / "secret_key"
+)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 BASE_URL = ""
 if address := environment.site_address("LITREC_BASE_URL"):

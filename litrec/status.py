@@ -22,7 +22,11 @@ def status(scope: Scope, index: Snapshot, for_admin: bool) -> dict[str, Any]:
         "encoded": state.encoded.done,
         "seconds_left": {each.stage: each.seconds_left for each in state.stages},
         "corpora": [
-            {"name": each.name, "visibility": each.visibility, "papers": paper_count(Scope((each,)))}
+            {
+                "name": each.name,
+                "visibility": each.visibility,
+                "papers": paper_count(Scope((each,))),
+            }
             for each in scope.corpora
         ],
         "notes": state.notes,

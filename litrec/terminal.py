@@ -33,7 +33,9 @@ class Display:
             self.bars.start()
         return self
 
-    def __exit__(self, *failure: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(
+        self, *failure: type[BaseException] | BaseException | TracebackType | None
+    ) -> None:
         if self.bars:
             self.bars.stop()
 
@@ -52,7 +54,9 @@ class Display:
 
     def show_import(self, job: Import) -> None:
         share = 1 if job.is_finished else min(0.999, job.size_done / max(job.size, 1))
-        self.show("stored", share, f"{job.read:,} records read ({int(100 * share)}%)", job.seconds_left)
+        self.show(
+            "stored", share, f"{job.read:,} records read ({int(100 * share)}%)", job.seconds_left
+        )
 
     def show_stages(self, progress: Progress, how_many: int = 2) -> None:
         for each in progress.stages[:how_many]:

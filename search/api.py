@@ -1,9 +1,10 @@
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from corpus.access import Scope, visible_to
+from corpus.api import as_response
 from corpus.progress import progress
 from corpus.schemas import PaperOut
 from search import index, ranking
@@ -57,18 +58,20 @@ class SuggestionOut(Schema):
 def search(request: HttpRequest, asked: Query[SearchIn]) -> Any:
     """Papers ranked by BM25 and vectors together."""
     filters = asked.filters(visible_to(request.user))
-    return ranking.search(index.current(), asked.q, filters, asked.limit, asked.offset).as_json()
+    results = ranking.search(index.current(), asked.q, filters, asked.limit, asked.offset)
+    return as_response(results.as_json())
 
 
 @router.get("/similar", response=dict[str, list[SimilarOut]])
-def similar(request: HttpRequest, response: HttpResponse, asked: Query[SimilarIn]) -> Any:
+def similar(request: HttpRequest, asked: Query[SimilarIn]) -> Any:
     """For each id as typed, the papers most like it."""
     scope = visible_to(request.user)
     filters = asked.filters(scope)
     found = similar_to_each(index.current(), scope, asked.id, filters, asked.limit)
+    response = as_response({typed: [h.as_json() for h in hits] for typed, hits in found.items()})
     if notes := progress(filters.scope).notes:
         response["Litrec-Notes"] = " ".join(notes)
-    return {typed: [hit.as_json() for hit in hits] for typed, hits in found.items()}
+    return response
 
 
 @router.get("/suggestions", response=list[SuggestionOut])

@@ -17,7 +17,11 @@ class RankingCommand(LibraryCommand):
         parser.add_argument("--year-from", type=int, metavar="YEAR")
         parser.add_argument("--year-to", type=int, metavar="YEAR")
         parser.add_argument(
-            "--limit", type=positive, default=self.default_limit, metavar="N", help="default: %(default)s"
+            "--limit",
+            type=positive,
+            default=self.default_limit,
+            metavar="N",
+            help="default: %(default)s",
         )
 
     def filters(self, options: dict[str, Any]) -> Filters:

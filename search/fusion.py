@@ -14,7 +14,9 @@ TRUST_IN_POOLED = 0.7
 def rescaled(scores: Mapping[int, float], floor: float) -> dict[int, float]:
     """From 0 at the floor and below to 1 for the best."""
     span = max(scores.values(), default=floor) - floor
-    return {key: max(0.0, score - floor) / span if span > 0 else 1.0 for key, score in scores.items()}
+    return {
+        key: max(0.0, score - floor) / span if span > 0 else 1.0 for key, score in scores.items()
+    }
 
 
 def fuse(
@@ -27,7 +29,9 @@ def fuse(
     closeness = rescaled({pk: each.score for pk, each in by_vectors.items()}, vector_floor)
     fused = {}
     for pk, word_score in by_words.items():
-        trust = 0.0 if pk not in by_vectors else TRUST_IN_POOLED if by_vectors[pk].is_pooled else 1.0
+        trust = (
+            0.0 if pk not in by_vectors else TRUST_IN_POOLED if by_vectors[pk].is_pooled else 1.0
+        )
         weight = vector_weight * trust
         fused[pk] = (1 - weight) * word_score + weight * closeness.get(pk, 0.0)
     return fused

@@ -57,7 +57,10 @@ class Highlighted:
         pieces = []
         for first, last in self.marks_in(start, end):
             first, last = max(first, start), min(last, end)
-            pieces += [escape(self.text[start:first]), f"<mark>{escape(self.text[first:last])}</mark>"]
+            pieces += [
+                escape(self.text[start:first]),
+                f"<mark>{escape(self.text[first:last])}</mark>",
+            ]
             start = last
         return "".join([*pieces, escape(self.text[start:end])])
 

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 LONGEST_QUERY = 10_000
 ABOUT_WEIGHT = 0.3
-CONCEPT_WEIGHT = 0.3
+CONCEPT_WEIGHT = 0.5
 RETRY_ENCODER_SECONDS = 60
 
 open_lexicon = lru_cache(maxsize=1)(Lexicon)

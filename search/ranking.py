@@ -17,7 +17,7 @@ from search.query import ParsedQuery, parse, query_vector
 DEPTH = 200
 VECTOR_WEIGHT = 0.4
 # A paper with none of the query's words must be at least this close to be a result.
-LEAST_CLOSENESS = 0.3
+LEAST_CLOSENESS = 0.25
 
 
 @dataclass(frozen=True)

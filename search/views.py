@@ -20,7 +20,9 @@ SIMILAR_PAPERS = 8
 
 
 class SearchForm(forms.Form):
-    year_from = forms.IntegerField(required=False, error_messages={"invalid": "A year is a number."})
+    year_from = forms.IntegerField(
+        required=False, error_messages={"invalid": "A year is a number."}
+    )
     year_to = forms.IntegerField(required=False, error_messages={"invalid": "A year is a number."})
     page = forms.IntegerField(required=False, min_value=1)
 

@@ -76,7 +76,9 @@ class Graph:
         return self.add_and_norm(f"{name}.output", narrow, hidden)
 
 
-def bert_graph(weights: Mapping[str, Vectors], config: Any, pooling: str, levels: int) -> ModelProto:
+def bert_graph(
+    weights: Mapping[str, Vectors], config: Any, pooling: str, levels: int
+) -> ModelProto:
     """Weights are rounded to whole numbers from `-levels` to `levels`."""
     graph = Graph(weights, config.layer_norm_eps, levels)
     hidden = graph.embeddings()

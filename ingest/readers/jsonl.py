@@ -113,7 +113,9 @@ def read_jsonl(chunks: Iterator[str]) -> Iterator[Entry]:
         if not line.strip():
             continue
         if number == 1 and line.strip() == "{":
-            raise BadFile("this JSON is spread over many lines; JSON Lines has one object a line")
+            raise BadFile(
+                "this JSON is spread over many lines; JSON Lines has one JSON object a line"
+            )
         try:
             # pandas writes NaN for an empty cell.
             given = json.loads(line, strict=False, parse_constant=lambda _: None)

@@ -11,9 +11,10 @@ MATHML = "{http://www.w3.org/1998/Math/MathML}"
 SUPERSCRIPTS = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
 EXPONENT = re.compile(r"[-−–+]?[0-9]+")
 YEAR = re.compile(r"(?<![0-9])(?:1[5-9]|2[01])[0-9]{2}(?![0-9])")
-MONTHS = {name: f"{number:02}" for number, name in enumerate(
-    "jan feb mar apr may jun jul aug sep oct nov dec".split(), 1
-)}
+MONTHS = {
+    name: f"{number:02}"
+    for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)
+}
 RETRACTED_TYPE = "Retracted Publication"
 
 

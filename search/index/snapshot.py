@@ -17,8 +17,12 @@ if TYPE_CHECKING:
 # Raise this when what is indexed changes. Indexes of any other format are rebuilt.
 FORMAT = 1
 
-# What Tantivy, FAISS and NumPy raise at a missing or damaged file.
-DAMAGE = (OSError, ValueError, RuntimeError, EOFError, KeyError, zipfile.BadZipFile)
+
+def is_damage(error: BaseException) -> bool:
+    """Whether Tantivy, FAISS or NumPy would raise this at a missing or damaged file."""
+    kinds = (OSError, ValueError, RuntimeError, EOFError, KeyError, zipfile.BadZipFile)
+    # A Rust panic is no Exception, and its class cannot be imported.
+    return isinstance(error, kinds) or type(error).__name__ == "PanicException"
 
 
 class Manifest(msgspec.Struct, frozen=True):

@@ -68,7 +68,9 @@ class Segment:
         return segment
 
     def save(self, stem: Path) -> None:
-        np.savez(stem.with_suffix(".npz"), rows=self.rows, members=self.members, replaces=self.replaces)
+        np.savez(
+            stem.with_suffix(".npz"), rows=self.rows, members=self.members, replaces=self.replaces
+        )
         if len(self.rows):
             faiss.write_index(self.index, str(stem.with_suffix(".faiss")))
 
@@ -104,7 +106,9 @@ class Segment:
             return {}
         bits = np.packbits(mask, bitorder="little")
         selector = faiss.IDSelectorBitmap(bits)
-        scores, places = self.index.search(query[None], limit, params=faiss.SearchParameters(sel=selector))
+        scores, places = self.index.search(
+            query[None], limit, params=faiss.SearchParameters(sel=selector)
+        )
         return {
             paper_id: Closeness(score, bool(is_pooled))
             for score, (paper_id, _, is_pooled) in zip(

@@ -104,7 +104,9 @@ def restricted(query: Query, *conditions: Query) -> Query:
 
 
 def passing(filters: Filters) -> Query:
-    in_corpora = either(*(Query.term_query(SCHEMA, "corpus", pk) for pk in filters.scope.corpus_ids))
+    in_corpora = either(
+        *(Query.term_query(SCHEMA, "corpus", pk) for pk in filters.scope.corpus_ids)
+    )
     if not filters.years:
         return in_corpora
     in_years = Query.range_query(SCHEMA, "year", FieldType.Integer, *filters.years)
@@ -140,7 +142,9 @@ class WordIndex:
     def newest(self, filters: Filters, limit: int, offset: int) -> list[int]:
         return list(self.page(passing(filters), limit, offset, order_by_field="recency"))
 
-    def page(self, query: Query, limit: int, offset: int, order_by_field: str | None = None) -> Scores:
+    def page(
+        self, query: Query, limit: int, offset: int, order_by_field: str | None = None
+    ) -> Scores:
         # Tantivy panics at a limit of 0, and sets aside memory for all that is asked.
         limit = min(limit, self.size - offset)
         if limit <= 0:

@@ -15,7 +15,7 @@ from corpus.batches import batched, id_batches
 from corpus.locks import node_lock
 from corpus.models import Paper, PaperVector, Stage
 from search.index import snapshot
-from search.index.snapshot import DAMAGE, Manifest, Snapshot, opened, published, root
+from search.index.snapshot import Manifest, Snapshot, is_damage, opened, published, root
 from search.index.words import WordWriter
 
 if TYPE_CHECKING:
@@ -87,21 +87,26 @@ def with_vectors_of(manifest: Manifest, paper_ids: set[int]) -> Manifest:
     return msgspec.structs.replace(manifest, base=saved(base), recent="")
 
 
-def publish(manifest: Manifest) -> Manifest:
-    """Files of the manifest before are kept, for a reader who has just read it."""
+def keep_only(*manifests: Manifest | None) -> None:
     kept = {"manifest"}
-    for each in filter(None, (manifest, published())):
+    for each in filter(None, manifests):
         kept |= {each.words, each.base, each.recent}
-    manifest.publish()
-    for path in root().iterdir():
+    for path in root().glob("*"):
         if path.stem not in kept:
             shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+
+
+def publish(manifest: Manifest) -> Manifest:
+    before = published()
+    manifest.publish()
+    keep_only(manifest, before)  # A reader may just have read the one before.
     return manifest
 
 
 def build() -> Manifest:
     # Taken first: what changes while the papers are read is then applied again.
     position = changes.head()
+    keep_only(published())  # Builds that failed must not add up on a full disk.
     name = new_name("words")
     (root() / name).mkdir(parents=True)
     write_words(name, id_batches(Paper.objects.filter(is_deleted=False)), is_new=True)
@@ -122,7 +127,9 @@ def apply_changes(manifest: Manifest) -> Manifest:
         manifest = with_all_vectors(manifest, space)
     else:
         manifest = with_vectors_of(manifest, {pk for change in window for pk in change.papers})
-    position = changes.Position(window[-1].number, window[-1].token) if window else manifest.position
+    position = (
+        changes.Position(window[-1].number, window[-1].token) if window else manifest.position
+    )
     return publish(msgspec.structs.replace(manifest, position=position))
 
 
@@ -143,7 +150,9 @@ def catch_up() -> Snapshot:
             while manifest.position.number < head.number:
                 manifest = apply_changes(manifest)
             return opened(manifest)
-        except DAMAGE as damage:
+        except BaseException as damage:
+            if not is_damage(damage):
+                raise
             logger.warning("The index is damaged (%s) and is being rebuilt.", damage)
             return opened(build())
 
@@ -153,8 +162,9 @@ def current() -> Snapshot:
     try:
         if manifest := published():
             return opened(manifest)
-    except DAMAGE:
-        pass
+    except BaseException as error:
+        if not is_damage(error):
+            raise
     return catch_up()
 
 

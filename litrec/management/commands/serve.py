@@ -95,7 +95,9 @@ class Command(LibraryCommand):
         if as_json:
             self.print_json({"url": url, "setup_link": link})
         elif link:
-            self.stdout.write(f"Open this one-time link to create the first admin:\n\n    {link}\n\n")
+            self.stdout.write(
+                f"Open this one-time link to create the first admin:\n\n    {link}\n\n"
+            )
         if not as_json:
             self.stdout.write(f"litrec is at {url}/ and keeps its data in {settings.DATA_DIR}")
             self.stdout.write("Ctrl-C stops it.")
@@ -117,5 +119,7 @@ class Command(LibraryCommand):
                 display.show_stages(state)
             was_busy = bool(state.notes)
             if not is_warm and (snapshot := index.current()).vectors:
-                query_vector("so that the first search need not load the encoder", snapshot.manifest.space)
+                query_vector(
+                    "so that the first search need not load the encoder", snapshot.manifest.space
+                )
                 is_warm = True

@@ -32,7 +32,9 @@ class Command(LibraryCommand):
         spacy_model, encoder = PRESETS.get(options["preset"], ("", ""))
         if options["preset"]:
             if settings.ENCODER or settings.SPACY_MODEL:
-                raise Refusal("LITREC_ENCODER and LITREC_SPACY_MODEL overrule a preset: unset them.")
+                raise Refusal(
+                    "LITREC_ENCODER and LITREC_SPACY_MODEL overrule a preset: unset them."
+                )
             self.note(f"Fetching {spacy_model} and {encoder} …")
             # Both must load before either is used, or a failure would leave half a preset.
             engines.annotator(spacy_model)

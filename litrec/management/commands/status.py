@@ -30,7 +30,12 @@ class Command(LibraryCommand):
             audience = corpus["visibility"].replace("_", " ")
             rows.append(("corpus", f"{corpus['name']}: {corpus['papers']:,} papers, {audience}"))
         for job in report["imports"]:
-            rows.append(("importing", f"{job['name']}: {job['read']:,} read{time_left(job['seconds_left'])}"))
+            rows.append(
+                (
+                    "importing",
+                    f"{job['name']}: {job['read']:,} read{time_left(job['seconds_left'])}",
+                )
+            )
         rows += [("problem", problem) for problem in report["problems"]]
         for label, text in rows:
             self.stdout.write(f"{label:12} {text}")

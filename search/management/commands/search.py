@@ -75,4 +75,6 @@ class Command(RankingCommand):
             for rank, paper in enumerate(papers.load(filters.scope, ranked), 1):
                 name = paper.citation.source_id or paper.citation.doi or f"litrec:{paper.id}"
                 score = ranked[paper.id]
-                self.stdout.write(f"{trec_name(query_id)} Q0 {trec_name(name)} {rank} {score:.6f} litrec")
+                self.stdout.write(
+                    f"{trec_name(query_id)} Q0 {trec_name(name)} {rank} {score:.6f} litrec"
+                )

@@ -17,10 +17,14 @@ class Command(RankingCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         filters = self.filters(options)
-        found = similar_to_each(index.catch_up(), self.scope(), options["ids"], filters, options["limit"])
+        found = similar_to_each(
+            index.catch_up(), self.scope(), options["ids"], filters, options["limit"]
+        )
         self.note(*progress(filters.scope).notes)
         if options["json"]:
-            self.print_json({typed: [hit.as_json() for hit in hits] for typed, hits in found.items()})
+            self.print_json(
+                {typed: [hit.as_json() for hit in hits] for typed, hits in found.items()}
+            )
             return
         for typed, hits in found.items():
             self.stdout.write(f"Similar to {typed}:")

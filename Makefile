@@ -1,0 +1,29 @@
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test lint install lock
+
+# For instance: make run ARGS="--port 8080 papers.xml.gz"
+run: $(INSTALLED)
+	exec $(BIN)/litrec serve $(ARGS)
+
+test: $(INSTALLED)
+	scripts/find-browser
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	LITREC_DATA_DIR=.venv/lint-data $(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(INSTALLED)
+
+$(INSTALLED): requirements.txt pyproject.toml
+	scripts/make-venv .venv
+	$(BIN)/pip install --requirement requirements.txt
+	$(BIN)/pip install --no-deps --editable .
+	touch $@
+
+lock:
+	scripts/lock

@@ -1,0 +1,120 @@
+import gzip
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from corpus.errors import Refusal
+from corpus.locks import node_lock
+from corpus.models import Corpus
+from ingest import importer, runner, submit
+from ingest.models import Chunk
+from tests.samples import PAPERS, article, xml
+
+
+def finished(job):
+    runner.run_import(job.pk)
+    job.refresh_from_db()
+    return job
+
+
+def test_records_before_the_damage_are_kept_and_counted(library):
+    job = library.add(xml(*PAPERS)[:-200], name="cut.xml")
+    assert (job.state, job.read, job.added, len(library.papers())) == ("failed", 5, 5, 5)
+    [problem] = job.report()["problems"]
+    assert problem["where"].endswith("cut.xml")
+    assert problem["why"] == "the file is truncated: it ends inside record 6"
+
+
+def test_uploads_apply_in_numeric_order_and_leave_nothing_behind(library, monkeypatch):
+    monkeypatch.setattr(submit, "CHUNK_BYTES", 100)
+    uploads = [
+        SimpleUploadedFile("n10.xml.gz", gzip.compress(xml(article(1, "Later")).encode())),
+        SimpleUploadedFile("empty.xml", b""),
+        SimpleUploadedFile("n9.xml", xml(article(1, "Earlier")).encode()),
+    ]
+    job = finished(submit.submit_upload(uploads, submit.corpus_named("main"), None))
+    assert job.failures == [{"where": "empty.xml", "why": "the file is empty"}]
+    assert library.paper(1).citation.title == "Later"
+    assert not Chunk.objects.exists()
+
+
+@pytest.mark.parametrize("batches_done", [1, 2, 3])
+def test_an_import_that_is_cut_off_resumes_exactly(library, monkeypatch, batches_done):
+    monkeypatch.setattr(importer, "BATCH", 2)
+    job = submit.submit_files([library.file(xml(*PAPERS, article("bad")))], "main")
+
+    def cut_off(job):
+        if job.read == 2 * batches_done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        runner.run_import(job.pk, cut_off)
+    job = finished(job)
+    assert (job.read, job.added, job.rejected, len(job.problems)) == (7, 6, 1, 1)
+
+
+def test_an_import_runs_in_one_place_at_a_time(library):
+    job = submit.submit_files([library.file(xml(*PAPERS))], "main")
+    with node_lock(f"import-{job.pk}"), pytest.raises(runner.Busy):
+        runner.run_import(job.pk)
+
+
+def test_a_missing_file_creates_nothing(library):
+    with pytest.raises(Refusal, match=r"gone\.xml: there is no such file"):
+        submit.submit_files([library.file(xml(*PAPERS)), library.folder / "gone.xml"], "main")
+    assert not Corpus.objects.exists()
+
+
+def fetch(limit=500):
+    return finished(submit.submit_topic("tau & amyloid", limit, submit.corpus_named("tau"), None))
+
+
+def test_a_topic_fetches_its_newest_papers(library, pubmed, settings):
+    settings.NCBI_API_KEY = "key"
+    job = fetch(limit=2)
+    assert (job.state, job.found_in_pubmed, job.added) == ("done", 6, 2)
+    assert {paper.citation.pmid for paper in library.papers("tau")} == {"105", "106"}
+    path, form = pubmed.requests[0]
+    assert path == "/esearch.fcgi"
+    assert form.items() >= {"term": "tau & amyloid", "sort": "pub_date", "api_key": "key"}.items()
+
+
+MISHAPS = [
+    (429, '{"error": "API rate limit exceeded"}'),
+    (200, "<eSearchResult><ERROR>Backend failed</ERROR></eSearchResult>"),
+    (200, "<html><body>Busy</body></html>"),
+    (200, xml(*PAPERS)[:900]),
+]
+
+
+@pytest.mark.parametrize("mishap", MISHAPS, ids=["429", "error", "html", "cut"])
+def test_passing_failures_are_retried(library, pubmed, settings, mishap):
+    settings.NCBI_API_KEY = "key"
+    pubmed.mishaps = [mishap, None, mishap]
+    assert fetch().report() == {
+        "read": 6,
+        "added": 6,
+        "updated": 0,
+        "duplicates": 0,
+        "deleted": 0,
+        "rejected": 0,
+        "problems": [],
+    }
+
+
+@pytest.mark.parametrize("successes", [0, 1])
+def test_a_lasting_failure_is_never_no_results_and_can_be_resumed(library, pubmed, successes):
+    pubmed.mishaps = [None] * successes + [MISHAPS[1]] * 4
+    job = fetch()
+    assert job.failures == [{"where": "PubMed", "why": "PubMed reported an error: Backend failed"}]
+    runner.resume(job)
+    job = finished(job)
+    assert (job.state, job.added, job.failures) == ("done", 6, [])
+
+
+def test_an_unknown_phrase_is_shown(library, pubmed):
+    unknown = "<ErrorList><PhraseNotFound>tauu</PhraseNotFound></ErrorList>"
+    pubmed.mishaps = [(200, f"<eSearchResult><Count>0</Count><IdList/>{unknown}</eSearchResult>")]
+    job = fetch()
+    assert (job.state, job.found_in_pubmed) == ("done", 0)
+    assert "“tauu”" in job.problems[0]["why"]

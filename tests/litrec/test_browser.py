@@ -1,0 +1,96 @@
+import gzip
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.litrec.serving import serving
+from tests.samples import AMYLOID, PAPERS, TAU, xml
+
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        names = ["chromium", "chromium-browser", "google-chrome"]
+        path = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
+        if not Path(path).exists() and not os.environ.get("CI"):
+            pytest.skip("there is no Chromium")
+        page = playwright.chromium.launch(executable_path=path).new_page()
+        complaints = []
+        page.on("pageerror", complaints.append)
+        page.on("dialog", complaints.append)
+        page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+        yield page
+        assert complaints == []
+
+
+def create_the_admin(page, site):
+    page.goto(site["setup_link"])
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password", exact=True).fill("a long enough phrase")
+    page.get_by_label("Password confirmation").fill("a long enough phrase")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Your library is empty")).to_be_visible()
+
+
+def test_upload_search_read_and_follow_a_similar_paper(shell, page):
+    files = [shell.folder / "one.xml.gz", shell.folder / "two.xml"]
+    files[0].write_bytes(gzip.compress(xml(*PAPERS[:3]).encode()))
+    files[1].write_text(xml(*PAPERS[3:]))
+    with serving(shell) as site:
+        create_the_admin(page, site)
+        page.get_by_label("Files").set_input_files(files)
+        page.get_by_role("button", name="Upload and import").click()
+        expect(page.get_by_text("Finished")).to_be_visible()
+
+        page.get_by_role("link", name="Search", exact=True).click()
+        page.get_by_label("Search the library").fill("myo")
+        expect(page.locator("#suggestions option")).to_have_attribute(
+            "value", "myocardial infarction"
+        )
+        page.get_by_label("Search the library").fill("tau PET in preclinical Alzheimer's disease")
+        page.keyboard.press("Enter")
+        first = page.locator(".results li").first
+        expect(first.locator("h2")).to_have_text(TAU)
+        expect(first.locator("h2 .disease mark").first).to_have_text("Alzheimer")
+
+        first.get_by_role("link").click()
+        expect(page.locator("h1")).to_have_text(TAU)
+        page.locator(".similar a").first.click()
+        expect(page.locator("h1")).to_have_text(AMYLOID)
+        page.go_back()
+        page.go_back()
+        page.get_by_label("To year").fill("2019")
+        page.get_by_role("button", name="Apply filters").click()
+        expect(first.locator("h2")).to_have_text(AMYLOID)
+
+        page.set_viewport_size({"width": 360, "height": 700})
+        for path in (
+            "/?q=<script>alert(1)</script>",
+            "/papers/1/",
+            "/corpora/",
+            "/add/",
+            "/imports/1/",
+            "/account/",
+        ):
+            page.goto(site["url"] + path)
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
+        page.goto(f"{site['url']}/api/v1/docs")
+        expect(page.get_by_text(re.compile("/api/v1/similar"))).to_be_visible()
+
+
+def test_fetch_a_topic(shell, page, pubmed):
+    shell.env["LITREC_EUTILS_URL"] = pubmed.url
+    with serving(shell) as site:
+        create_the_admin(page, site)
+        page.get_by_label("Topic").fill("tau PET")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Finished")).to_be_visible()
+        page.get_by_role("link", name="Browse these papers").click()
+        expect(page.get_by_text("6 papers, newest first")).to_be_visible()
+        expect(page.get_by_label("tau PET")).to_be_checked()

@@ -1,0 +1,122 @@
+import random
+
+import bm25s
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from biotext.words import stems
+from corpus.errors import Refusal
+from search import index, query, ranking
+from search.filters import Filters
+from search.highlight import Highlighted
+from search.index import words
+from search.similar import Similar
+from tests.samples import PAPERS, article, jsonl, xml
+
+
+def test_words_and_meaning_together(filled):
+    assert filled.search("tau PET in preclinical Alzheimer's disease")[:2] == ["101", "102"]
+    results = filled.results("cardiac ischemia")
+    assert results.word_matches == 0
+    assert results.hits[0].paper.citation.pmid == "103"
+    assert filled.search("xylophone") == []
+
+
+def test_each_stage_adds_a_way_to_be_found(library):
+    library.add(xml(*PAPERS))
+    assert library.search("placeholder") == ["101"]
+    assert library.search("heart attack") == []
+    library.process("annotated")
+    assert library.search("heart attack") == ["103"]
+
+
+@pytest.mark.parametrize("typed", ["101", "PMID: 101", "https://doi.org/10.5555/tau.101"])
+def test_an_identifier_finds_its_paper(filled, typed):
+    assert filled.search(typed) == ["101"]
+
+
+def test_no_query_lists_the_newest(filled):
+    assert filled.search("", limit=3) == ["106", "101", "102"]
+
+
+def test_filters_apply_before_the_top_is_cut(library, monkeypatch):
+    monkeypatch.setattr(ranking, "DEPTH", 2)
+    library.add(xml(*(article(n, "Cardiac ischemia", year=2020) for n in range(1, 6))), "crowd")
+    library.add(xml(PAPERS[2]), "own", until="encoded")
+    assert library.search("cardiac ischemia", "own") == ["103"]
+    assert library.search("cardiac ischemia", year_to=2010) == ["103"]
+    with pytest.raises(Refusal, match="backwards"):
+        library.search("x", year_from=2020, year_to=2010)
+
+
+def test_pages_cover_the_results_once_and_in_order(library, monkeypatch):
+    monkeypatch.setattr(ranking, "DEPTH", 4)
+    titles = [f"Stroke {'and more ' * (n % 7)}" for n in range(20)] + ["Cerebral infarction"]
+    library.add(jsonl(*({"_id": n, "title": t} for n, t in enumerate(titles))), until="encoded")
+    whole = library.results("stroke", limit=100)
+    paged = [
+        pk for offset in range(0, 30, 3) for pk in library.search("stroke", limit=3, offset=offset)
+    ]
+    assert paged == [hit.paper.citation.source_id for hit in whole.hits]
+    assert len(set(paged)) == whole.total >= 20
+    scores = [hit.score for hit in whole.hits]
+    assert scores == sorted(scores, reverse=True)
+    assert library.search("stroke", offset=10**30) == []
+
+
+def test_bm25_agrees_with_bm25s(library):
+    chance = random.Random(0)
+    texts = [
+        " ".join(chance.choices(["tau", "pet", "mice", "brain", "gout"], k=n)) for n in range(1, 20)
+    ]
+    library.add(jsonl(*({"text": text} for text in texts)))
+    theirs = bm25s.BM25(k1=1.2, b=0.75)
+    theirs.index([stems(text) for text in texts], show_progress=False)
+    ids = [paper.id for paper in library.papers()]
+    ours = index.catch_up().words.scores(words.any_of("text", {"tau": 1, "gout": 1}), ids)
+    # Lucene's form, which bm25s follows, leaves out the constant factor k1 + 1.
+    expected = 2.2 * theirs.get_scores(["tau", "gout"])
+    assert [ours.get(pk, 0) for pk in ids] == pytest.approx(expected, rel=1e-4)
+
+
+@given(st.text() | st.sampled_from(['"', "NOT", "a AND (", "title:x*", "the", "\0", "\udcff"]))
+def test_any_text_is_a_query(filled, text):
+    results = filled.results(text)
+    assert len(results.hits) == results.total
+
+
+def test_an_overlong_query_is_refused(filled):
+    with pytest.raises(Refusal, match="limit of 10,000"):
+        filled.search("tau " * 3000)
+
+
+@pytest.mark.parametrize("until", [None, "encoded"])
+def test_similar_papers(library, until):
+    library.add(xml(*PAPERS), until=until)
+    hits = Similar(index.catch_up(), Filters(library.scope())).to(library.paper(101), 10)
+    assert hits[0].paper.citation.pmid == "102"
+    assert "101" not in [hit.paper.citation.pmid for hit in hits]
+    assert ("memory decline" if until else "Flortaucipir") in hits[0].shared_terms
+
+
+def highlighted(library, typed, paper):
+    return Highlighted(library.paper(paper), query.parse(typed), {"MESH:D001241": 'A "name"'})
+
+
+def test_marks_and_entities(filled):
+    assert highlighted(filled, "aspirin for heart attack", 103).title == (
+        '<span class="entity chemical" title="Chemical: A &quot;name&quot;"><mark>Aspirin</mark>'
+        '</span> after <span class="entity disease" title="Disease: MESH:D009203">'
+        "<mark>myocardial infarction</mark></span>"
+    )
+
+
+@pytest.mark.parametrize("stop", [".", ""])
+def test_the_passage_is_where_the_words_are(library, stop):
+    filler = f"Nothing of note was seen in this part of the work{stop} " * 20
+    library.add(xml(article(1, abstract=f"{filler}Zebras had stripes{stop} {filler}")))
+    passage = highlighted(library, "zebra stripe", 1).passage(index.catch_up())
+    assert "<mark>Zebras</mark> had <mark>stripes</mark>" in passage
+    assert passage[0] == passage[-1] == "…"
+    assert len(passage) < 400
