@@ -1,7 +1,6 @@
 """The phrases that say what a paper is about."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -13,24 +12,26 @@ MOST_TERMS = 12
 LONGEST_PHRASE = 4
 TITLE_WEIGHT = 2.0
 CONTENT_TOKEN = re.compile(r"(?=.*[^\W\d_]{2}|[^\W\d_]\d|[A-Z]\w)[\w\[][^=<>%]*")
-NOT_A_NOUN = re.compile(r".*(?:[^e]ed|ly|ble|ous|ive|ical|[^s]ic)")
+NOT_A_NOUN = re.compile(r"(?:[^e]ed|ly|ble|ous|ive|ical|[^s]ic)$")
 
 # Where a phrase starts and ends, and the name it is counted under.
 Occurrence = tuple[int, int, str]
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def is_content(token: str) -> bool:
     return token.lower() not in COMMON_WORDS and bool(CONTENT_TOKEN.fullmatch(token))
 
 
-def trimmed(words: list[tuple[int, str]]) -> list[tuple[int, str]]:
+@lru_cache(maxsize=100_000)
+def noun_phrase(run: str) -> str:
     """A run of content words, cut down to the noun phrase that it most likely is."""
-    while words and NOT_A_NOUN.fullmatch(words[-1][1]):
-        words = words[:-1]
-    while words and words[0][1].endswith("ly"):
-        words = words[1:]
-    return words[-LONGEST_PHRASE:]
+    words = run.split(" ")
+    while words and NOT_A_NOUN.search(words[-1]):
+        words.pop()
+    while words and words[0].endswith("ly"):
+        words.pop(0)
+    return " ".join(words[-LONGEST_PHRASE:])
 
 
 def phrases(doc: Doc, text: str) -> Iterator[Occurrence]:
@@ -40,23 +41,23 @@ def phrases(doc: Doc, text: str) -> Iterator[Occurrence]:
             if any(is_content(token.text) for token in entity):
                 yield entity.start_char, entity.end_char, entity.text
         return
-    run: list[tuple[int, str]] = []
-    for start, length in [*doc.to_array(["IDX", "LENGTH"]).tolist(), (0, 0)]:
-        token = text[start : start + length]
-        if is_content(token):
-            run.append((start, token))
-        elif run:
-            if words := trimmed(run):
-                first, end = words[0][0], words[-1][0] + len(words[-1][1])
-                yield first, end, text[first:end]
-            run = []
+    starts, lengths = doc.to_array(["IDX", "LENGTH"]).T.tolist()
+    first = last = -1
+    for start, length in zip([*starts, 0], [*lengths, 0], strict=True):
+        if is_content(text[start : start + length]):
+            first, last = (start if first < 0 else first), start + length
+        elif first >= 0:
+            if phrase := noun_phrase(text[first:last]):
+                first = text.rindex(phrase, first, last)
+                yield first, first + len(phrase), phrase
+            first = -1
 
 
 def rank(
     concepts: Iterable[Occurrence], free_phrases: Iterable[Occurrence], title_length: int
 ) -> list[str]:
     """Frequent, long, known to the vocabulary and in the title are each good."""
-    scores: Counter[str] = Counter()
+    scores: dict[str, float] = {}
     spellings: dict[str, str] = {}
     for weight, occurrences in ((1.5, concepts), (1.0, free_phrases)):
         for start, _, name in occurrences:
@@ -65,11 +66,14 @@ def rank(
             if key not in spellings or name[0].islower():
                 spellings[key] = name
             length = 1.0 if " " in name else 0.6
-            scores[key] += weight * length * (TITLE_WEIGHT if start < title_length else 1)  # type: ignore[assignment]
+            place = TITLE_WEIGHT if start < title_length else 1.0
+            scores[key] = scores.get(key, 0.0) + weight * length * place
     chosen: list[str] = []
-    for key, _ in scores.most_common():
-        if not any(f" {key} " in f" {other} " for other in chosen):
+    said = ""
+    for key in sorted(scores, key=scores.__getitem__, reverse=True):
+        if f" {key} " not in said:
             chosen.append(key)
+            said += f" {key} |"
             if len(chosen) == MOST_TERMS:
                 break
     return [spellings[key] for key in chosen]

@@ -3,9 +3,8 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +19,10 @@ from biotext.words import WORD, fold
 # Raise this when a change here alters what is matched, so that libraries are annotated again.
 FORMAT = 1
 LONGEST_KEY = 120
+MOST_REMEMBERED = 300_000
+STARTS_NO_NAME = "a an and are as at by for from is of on or that the to was we were with".split()
 KEY_PART = re.compile(r"[^\W_]+")
+WORD_SPLIT = re.compile(f"({WORD.pattern})")
 PROTEIN_RECORD = re.compile(r"(\S*\d\S*|\S{4,}) protein, human")
 # The words of a name stand in one clause.
 CLAUSE_BREAK = re.compile(r"[.,;:!?)\]]\s|\s[(\[]|\n")
@@ -36,11 +38,6 @@ class Match(NamedTuple):
     start: int
     end: int
     concept: Concept
-
-
-@lru_cache(maxsize=200_000)
-def word_key(word: str) -> str:
-    return f"{fold(word).lower()} "
 
 
 def name_key(name: str) -> str:
@@ -98,47 +95,69 @@ def write_lexicon(entries: Iterable[Entry], folder: Path) -> None:
     (folder / "version").write_text(digest.hexdigest())
 
 
+class Prefix(dict[str, "Prefix | None"]):
+    """The start of some names. Maps a word as written to the longer prefix, if any name has it."""
+
+    __slots__ = ("concept", "key", "lexicon")
+
+    def __init__(self, lexicon: "Lexicon", key: str, concept: Concept | None) -> None:
+        self.lexicon, self.key, self.concept = lexicon, key, concept
+
+    def __missing__(self, word: str) -> "Prefix | None":
+        lexicon, folded = self.lexicon, fold(word)
+        key = f"{self.key}{folded.lower()} "
+        concept = lexicon.concept(key) or (None if self.key else lexicon.concept(f"{folded}\t"))
+        is_known = concept or next(lexicon.names.iterkeys(key), None)
+        self[word] = longer = Prefix(lexicon, key, concept) if is_known else None
+        lexicon.remembered += 1
+        return longer
+
+
 class Lexicon:
     def __init__(self, folder: Path) -> None:
         self.names = Trie().mmap(str(folder / "names.marisa"))
         self.concepts = Trie().mmap(str(folder / "concepts.marisa"))
         self.meanings = np.load(folder / "meanings.npy")
         self.version = (folder / "version").read_text()
-        self.concept = lru_cache(maxsize=50_000)(self.read_concept)
+        self.forget()
 
-    def read_concept(self, key: str) -> Concept:
-        row = int(self.meanings[self.names[key]])
-        return Concept(*self.concepts.restore_key(row).split("\t"))
+    def forget(self) -> None:
+        self.root = Prefix(self, "", None)
+        self.root.update(dict.fromkeys(STARTS_NO_NAME))
+        self.remembered = 0
+
+    def concept(self, key: str) -> Concept | None:
+        if (number := self.names.get(key)) is None:
+            return None
+        return Concept(*self.concepts.restore_key(int(self.meanings[number])).split("\t"))
 
     def match(self, text: str) -> list[Match]:
         """The longest names, from left to right, none overlapping."""
+        if self.remembered > MOST_REMEMBERED:
+            self.forget()
+        # Words are at the odd places, and what parts them at the even ones.
+        pieces = WORD_SPLIT.split(text)
+        ends = list(accumulate(map(len, pieces)))
         matches = []
-        start = 0
-        for end in [*(found.start() for found in CLAUSE_BREAK.finditer(text)), len(text)]:
-            matches += self.match_words(text, list(WORD.finditer(text, start, end)))
-            start = end
-        return matches
-
-    def match_words(self, text: str, words: Sequence[re.Match[str]]) -> list[Match]:
-        keys = [word_key(word[0]) for word in words]
-        # "Alzheimer's disease" and "Alzheimer disease" are one name.
-        if "s " in keys:
-            for index, word in enumerate(words):
-                if keys[index] == "s " and text[word.start() - 1] in "'’":
-                    keys[index] = ""
-        line = "".join(keys)
-        offsets = [0, *accumulate(map(len, keys))]
-        matches = []
-        covered = 0
-        for word, key, offset in zip(words, keys, offsets, strict=False):
-            if offset < covered or not key:
+        last = 0
+        for first, prefix in zip(count(1, 2), map(self.root.__getitem__, pieces[1::2])):
+            if prefix is None or first <= last:
                 continue
-            if found := self.names.prefixes(line[offset : offset + LONGEST_KEY]):
-                covered = offset + len(found[-1])
-                last = words[offsets.index(covered) - 1]
-                matches.append(Match(word.start(), last.end(), self.concept(found[-1])))
-            elif not word[0].islower() and (symbol := f"{fold(word[0])}\t") in self.names:
-                matches.append(Match(word.start(), word.end(), self.concept(symbol)))
+            concept, place = None, first
+            while prefix is not None:
+                if prefix.concept:
+                    concept, last = prefix.concept, place
+                place += 2
+                # "Alzheimer's disease" and "Alzheimer disease" are one name.
+                if place < len(pieces) and pieces[place] == "s" and pieces[place - 1] in "'’":
+                    place += 2
+                if place >= len(pieces):
+                    break
+                if pieces[place - 1] != " " and CLAUSE_BREAK.search(pieces[place - 1]):
+                    break
+                prefix = prefix[pieces[place]]
+            if concept:
+                matches.append(Match(ends[first - 1], ends[last], concept))
         return matches
 
 

@@ -1,5 +1,7 @@
 """The spaCy pipeline under the annotator: scispaCy's tokenizer alone, or a trained model."""
 
+import re
+import sys
 import tarfile
 import warnings
 from pathlib import Path
@@ -15,6 +17,7 @@ TOKENIZER_ONLY = "none"
 # Never from PyPI: packages of these names there are not AllenAI's.
 SCISPACY_URL = "https://s3-us-west-2.amazonaws.com/ai2-s2-scispacy/releases/v0.5.4/{}-0.5.4.tar.gz"
 SCISPACY_MODELS = ("en_core_sci_sm", "en_core_sci_md", "en_core_sci_lg")
+DOTTED = re.compile(r"[A-Za-z][A-Za-z.]+\.")
 UNUSED_COMPONENTS = ["parser", "tagger", "attribute_ruler", "lemmatizer", "senter"]
 
 
@@ -53,6 +56,16 @@ def flags_stored_as_text(section: dict, path: str = "") -> dict[str, bool]:
     return flags
 
 
+def import_spacy_without_torch() -> None:
+    """spaCy imports torch wherever it finds it: seconds and 200 MB that a tokenizer never uses."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import spacy  # noqa: F401
+        finally:
+            del sys.modules["torch"]
+
+
 def load_pipeline(name: str, cache: Path, downloads: Path | None) -> "Language":
     import spacy
     from scispacy.custom_tokenizer import combined_rule_tokenizer
@@ -61,6 +74,10 @@ def load_pipeline(name: str, cache: Path, downloads: Path | None) -> "Language":
         nlp = spacy.blank("en")
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
             nlp.tokenizer = combined_rule_tokenizer(nlp)
+        # Keep "e.g." and "vs." whole, but drop contractions and emoticons such as "8)": after one
+        # of these special cases, spaCy caches no further word of that text.
+        rules = nlp.tokenizer.rules.items()
+        nlp.tokenizer.rules = {word: parts for word, parts in rules if DOTTED.fullmatch(word)}
         # The default cache fills with the first 10,000 words and then stops helping.
         nlp.tokenizer.max_cache_size = 500_000
         return nlp

@@ -14,7 +14,7 @@ GREEK_NAMES = dict(
         strict=True,
     )
 )
-WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f])*")
+WORD = re.compile(r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*")
 SPELLED_OTHERWISE = re.compile(r"[α-ωΑ-Ω\u0300-\u036f’]")
 POSSESSIVE = re.compile(r"'[sS]\b")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from biotext import encoders
-from biotext.spacy_models import TOKENIZER_ONLY
+from biotext.spacy_models import TOKENIZER_ONLY, import_spacy_without_torch
 from corpus import stages
 from corpus.models import Stage
 
@@ -47,6 +47,8 @@ cached_encoder = lru_cache(maxsize=1)(encoders.load_encoder)
 
 @lru_cache(maxsize=1)
 def cached_annotator(lexicon: Path, name: str, cache: Path, downloads: Path | None) -> "Annotator":
+    if name == TOKENIZER_ONLY:
+        import_spacy_without_torch()
     from biotext.annotator import Annotator
     from biotext.lexicon import Lexicon
 

@@ -1,5 +1,6 @@
 """The `litrec` command. Django is imported only once there is something to do."""
 
+import gc
 import io
 import os
 import signal
@@ -69,6 +70,8 @@ def main() -> None:
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Batches hold many young objects, which the default setting would scan again and again.
+    gc.set_threshold(50_000, 20, 20)
     # A shell starts background jobs with Ctrl-C ignored.
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.default_int_handler)
