@@ -18,7 +18,7 @@ STOCK_PAPERS = 300
 
 
 def make_file(data: Path, path: Path, count: int) -> Path:
-    """Real records, each with a PMID and a real abstract of its own, so that no cache is flattered."""
+    """Real records, each given its own PMID and real abstract, so that no cache is flattered."""
     texts = harness.screening_abstracts(data)
     for name in ("scifact", "nfcorpus"):
         texts += harness.read_jsonl(data / "retrieval" / name / "corpus.jsonl.gz")

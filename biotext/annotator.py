@@ -39,7 +39,8 @@ class Annotator:
         if len(self.nlp.vocab) > self.most_words:
             self.load()
         texts = [joined(article) for article in articles]
-        annotations, concepts = [], set()
+        annotations = []
+        concepts: set[Concept] = set()
         for article, text, doc in zip(articles, texts, self.nlp.pipe(texts), strict=True):
             annotation, matches = self.annotate_doc(doc, text, len(article.title))
             annotations.append(annotation)

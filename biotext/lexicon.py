@@ -106,7 +106,11 @@ class Prefix(dict[str, "Prefix | None"]):
     def __missing__(self, word: str) -> "Prefix | None":
         lexicon, folded = self.lexicon, fold(word)
         key = f"{self.key}{folded.lower()} "
-        concept = lexicon.concept(key) or (None if self.key else lexicon.concept(f"{folded}\t"))
+        concept = lexicon.concept(key)
+        if not self.key:
+            # PET is no pet.
+            is_acronym = folded.isalpha() and folded[:3].isupper() and len(folded) < 6
+            concept = lexicon.concept(f"{folded}\t") or (None if is_acronym else concept)
         is_known = concept or next(lexicon.names.iterkeys(key), None)
         self[word] = longer = Prefix(lexicon, key, concept) if is_known else None
         lexicon.remembered += 1

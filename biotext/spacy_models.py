@@ -47,7 +47,7 @@ def model_folder(name: str, cache: Path, downloads: Path | None) -> Path:
 
 def flags_stored_as_text(section: dict, path: str = "") -> dict[str, bool]:
     """scispaCy 0.5.4 stores `include_static_vectors` as a string, which spaCy 3.8 refuses."""
-    flags = {}
+    flags: dict[str, bool] = {}
     for key, value in section.items():
         if isinstance(value, dict):
             flags |= flags_stored_as_text(value, f"{path}{key}.")

@@ -21,7 +21,7 @@ class CorpusChoice(forms.Form):
     audience = forms.ChoiceField(label="A new corpus is visible to", required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         kinds = Corpus.Visibility
         self.fields["audience"].choices = [  # type: ignore[attr-defined]
             (kinds.SIGNED_IN.value, kinds.SIGNED_IN.label),

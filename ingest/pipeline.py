@@ -12,7 +12,7 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from biotext import encoders
+from biotext import encoders, lexicon
 from biotext.errors import Unavailable
 from corpus import changes, engines, stages
 from corpus.models import Concept, ModelVersion, PaperAnnotation, Stage, StageHealth
@@ -89,7 +89,7 @@ def annotate(paper_ids: Sequence[int]) -> None:
         changes.log(done)
 
 
-def save_concepts(concepts: set) -> None:
+def save_concepts(concepts: set[lexicon.Concept]) -> None:
     ids = [concept.id for concept in concepts]
     known = set(Concept.objects.filter(pk__in=ids).values_list("id", "type", "name"))
     Concept.objects.bulk_create(

@@ -33,6 +33,11 @@ def concept_names(papers: Iterable[FullPaper]) -> dict[str, str]:
     return dict(Concept.objects.filter(pk__in=ids).values_list("id", "name"))
 
 
+def legend(texts: Iterable["Highlighted"]) -> dict[str, str]:
+    present = {entity.type for text in texts for entity in text.entities}
+    return {kind: label for kind, label in LABELS.items() if kind in present}
+
+
 class Highlighted:
     def __init__(self, paper: FullPaper, query: ParsedQuery, names: Mapping[str, str]) -> None:
         self.citation = paper.citation

@@ -11,7 +11,7 @@ from corpus.guards import for_readers
 from corpus.progress import paper_count, progress
 from search import index, query, ranking
 from search.filters import Filters
-from search.highlight import LABELS, Highlighted, concept_names
+from search.highlight import Highlighted, concept_names, legend
 from search.similar import Similar
 from search.suggestions import suggest
 
@@ -44,6 +44,7 @@ def result_list(request: HttpRequest, scope: Scope) -> dict[str, Any]:
             {"paper": hit.paper, "title": text.title, "passage": text.passage(snapshot)}
             for hit, text in zip(results.hits, texts, strict=True)
         ],
+        "legend": legend(texts),
         "first_number": offset + 1,
         "page": page,
         "pages": -(-results.total // PAGE_SIZE),
@@ -62,7 +63,6 @@ def search(request: HttpRequest, scope: Scope) -> HttpResponse:
         "corpora": [(each, any(chosen) and each in narrowed.corpora) for each in scope.corpora],
         "library_size": library_size,
         "searched_size": paper_count(narrowed),
-        "legend": LABELS,
     }
     try:
         return render(request, "search/results.html", context | result_list(request, narrowed))
@@ -75,12 +75,11 @@ def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
     shown = papers.get(scope, id)
     typed = query.parse(request.GET.get("q", "")[: query.LONGEST_QUERY])
     text = Highlighted(shown, typed, concept_names([shown]))
-    present = {entity.type for entity in text.entities}
     context = {
         "paper": shown,
         "citation": shown.citation,
         "text": text,
-        "legend": {kind: label for kind, label in LABELS.items() if kind in present},
+        "legend": legend([text]),
         "corpora": [corpus for corpus in scope.corpora if corpus.pk in shown.corpus_ids],
         "similar": Similar(index.current(), Filters(scope)).to(shown, SIMILAR_PAPERS),
         "notes": progress(scope).notes,

@@ -35,6 +35,7 @@ def found(annotator, abstract, title="Title"):
         ("TNF-α in HeLa cells", [("TNF-α", "Gene"), ("HeLa cells", "CellLine")]),
         ("brain disease of mice", [("brain disease", "Disease"), ("mice", "Species")]),
         ("the brain. Disease follows", [("brain", "Anatomy")]),
+        ("MICE imputed data on Mice", [("Mice", "Species")]),
         ("AIDS, but hearing aids", [("AIDS", "Disease")]),
         ("TREM2 and flortaucipir", [("TREM2", "Gene"), ("flortaucipir", "Chemical")]),
         ("an animal disease model", [("animal disease model", "Topic")]),

@@ -9,6 +9,7 @@ from biotext.spacy_models import TOKENIZER_ONLY
 from corpus import engines, stages
 from corpus.command import LibraryCommand
 from corpus.errors import Refusal
+from corpus.locks import node_lock
 from corpus.models import Stage
 from ingest import pipeline
 
@@ -47,7 +48,9 @@ class Command(LibraryCommand):
         ):
             self.note("Preparing MeSH …" if kind == "spacy" else "Preparing the encoder …")
             try:
-                ready[kind] = pipeline.ready(stage, name, options["update"]).name
+                # Between a running worker's batches, or it might switch the model back.
+                with node_lock("pipeline"):
+                    ready[kind] = pipeline.ready(stage, name, options["update"]).name
             except Unavailable as missing:
                 failures.append(str(missing))
         if failures:
