@@ -118,7 +118,9 @@ def read_jsonl(chunks: Iterator[str]) -> Iterator[Entry]:
             )
         try:
             # pandas writes NaN for an empty cell.
-            given = json.loads(line, strict=False, parse_constant=lambda _: None)
+            given = json.loads(
+                line.rstrip().removesuffix(","), strict=False, parse_constant=lambda _: None
+            )
             yield checked(Statement(SOURCE, citation_of(given)))
         except BadRecord as error:
             yield Rejected(f"line {number}", str(error))

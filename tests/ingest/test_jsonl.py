@@ -21,7 +21,7 @@ def test_beir():
     [
         '{"ID": 7, "PMID": 123.0, "DOI": "https://doi.org/10.5555/a", "Title": " T ", '
         '"Year": "2020"}',
-        '{"id": "7", "pmid": "PMID: 123", "doi": "doi:10.5555/a", "title": "T", "year": 2020.0}',
+        '{"id": "7", "pmid": "PMID: 123", "doi": "doi:10.5555/a", "title": "T", "year": 2020.0},',
         '{"_id": "7", "pmid": "123", "doi": "10.5555/a", "title": "T", "year": "2020-03-01", '
         '"abstract": NaN, "authors": null}\r\n\r\n',
     ],
