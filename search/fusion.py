@@ -1,6 +1,7 @@
 """One score from a score for words and a score for vectors."""
 
 from collections.abc import Mapping
+from heapq import nlargest
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
 # How much of the vectors' weight a pooled vector gets. The rest goes back to the words, as all
 # of it does for a paper with no vector, so that a paper is not ranked by how far it has come.
 TRUST_IN_POOLED = 0.7
+FLOOR_RANK = 200
 
 
 def rescaled(scores: Mapping[int, float], floor: float) -> dict[int, float]:
@@ -19,14 +21,18 @@ def rescaled(scores: Mapping[int, float], floor: float) -> dict[int, float]:
     }
 
 
+def min_max(scores: Mapping[int, float]) -> dict[int, float]:
+    """The floor is at a fixed rank, since the very worst score says little about the best."""
+    return rescaled(scores, min(nlargest(FLOOR_RANK, scores.values()), default=0.0))
+
+
 def fuse(
     by_words: Mapping[int, float],
     by_vectors: Mapping[int, "Closeness"],
-    vector_floor: float,
     vector_weight: float,
 ) -> dict[int, float]:
     """A weighted sum of min-max scores for the papers in `by_words`, which is scaled already."""
-    closeness = rescaled({pk: each.score for pk, each in by_vectors.items()}, vector_floor)
+    closeness = min_max({pk: each.score for pk, each in by_vectors.items()})
     fused = {}
     for pk, word_score in by_words.items():
         trust = (

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from tantivy import Query
 
-from corpus import papers
+from biotext.encoders import Vectors
+from corpus import papers, vectors
 from corpus.papers import FullPaper
 from corpus.progress import progress
 from search import fusion
@@ -15,7 +17,8 @@ from search.query import ParsedQuery, parse, query_vector
 
 # Each index nominates this many papers. Further matches follow in the order of BM25.
 DEPTH = 200
-VECTOR_WEIGHT = 0.4
+VECTOR_WEIGHT = 0.5
+FEEDBACK_PAPERS = 3
 # A paper with none of the query's words must be at least this close to be a result.
 LEAST_CLOSENESS = 0.25
 
@@ -68,21 +71,21 @@ def rank(
     matching = results.query.matching
     results.total = results.word_matches = index.words.count(matching, filters)
     bm25 = index.words.top(matching, filters, DEPTH)
-    close = {}
-    floor = 0.0
-    if index.vectors and any(map(str.isalnum, results.query.text)):
-        vector = query_vector(results.query.text, index.manifest.space)
-        if vector is None:
-            results.notes.append("The encoder is not available: this is ranked by words alone.")
-        elif vector.any() and (close := index.vectors.nearest(vector, filters, DEPTH)):
-            floor = min(each.score for each in close.values())
-            bm25 |= index.words.scores(matching, close.keys() - bm25.keys())
-            close |= index.vectors.closeness(vector, bm25.keys() - close.keys())
+    if index.vectors and (vector := vector_for(index, results)) is not None:
+        nearest = index.vectors.nearest(vector, filters, DEPTH)
+        bm25 |= index.words.scores(matching, nearest.keys() - bm25.keys())
+        by_meaning = [
+            pk for pk in nearest.keys() - bm25.keys() if nearest[pk].score >= LEAST_CLOSENESS
+        ]
+        results.total += len(by_meaning)
+        by_words = fusion.rescaled(bm25, 0.0) | dict.fromkeys(by_meaning, 0.0)
+        first = fusion.fuse(by_words, index.vectors.closeness(vector, by_words), VECTOR_WEIGHT)
+        vector = moved_towards_the_best(vector, first, index.manifest.space)
+        scores = fusion.fuse(by_words, index.vectors.closeness(vector, by_words), VECTOR_WEIGHT)
+    else:
+        scores = fusion.rescaled(bm25, 0.0)
 
-    by_meaning = [pk for pk in close if pk not in bm25 and close[pk].score >= LEAST_CLOSENESS]
-    results.total += len(by_meaning)
-    by_words = fusion.rescaled(bm25, 0.0) | dict.fromkeys(by_meaning, 0.0)
-    head = fusion.best_first(fusion.fuse(by_words, close, floor, VECTOR_WEIGHT))
+    head = fusion.best_first(scores)
     page = dict(head[offset : offset + limit])
     if len(page) < limit and results.total > len(head):
         rest = matching.and_must_not_match(words.among(bm25))
@@ -90,3 +93,21 @@ def rank(
         scale = head[-1][1] / max(bm25.values())
         page |= {pk: score * scale for pk, score in tail.items()}
     return page
+
+
+def vector_for(index: Snapshot, results: Results) -> Vectors | None:
+    if not any(map(str.isalnum, results.query.text)):
+        return None
+    vector = query_vector(results.query.text, index.manifest.space)
+    if vector is None:
+        results.notes.append("The encoder is not available: this is ranked by words alone.")
+    return vector if vector is not None and vector.any() else None
+
+
+def moved_towards_the_best(vector: Vectors, scores: dict[int, float], space: int) -> Vectors:
+    """Rocchio's feedback. It only reorders the results: it neither adds nor drops one."""
+    best = vectors.load([pk for pk, _ in fusion.best_first(scores)[:FEEDBACK_PAPERS]], space)
+    weights = [scores[pk] ** 2 for pk in best]
+    if not sum(weights):
+        return vector
+    return vector + np.average(list(best.values()), axis=0, weights=weights).astype(np.float32)

@@ -67,23 +67,14 @@ class Similar:
             close.pop(paper.id, None)
         candidates = self.weights_of((nominated | close.keys()) - {paper.id})
 
-        by_words = min_max({pk: cosine(own, weights) for pk, weights in candidates.items()})
-        floor = floor_of([each.score for each in close.values()])
-        scores = fusion.fuse(by_words, close, floor, VECTOR_WEIGHT)
+        by_words = fusion.min_max({pk: cosine(own, weights) for pk, weights in candidates.items()})
+        scores = fusion.fuse(by_words, close, VECTOR_WEIGHT)
         ranked = dict(fusion.best_first(with_feedback(scores, candidates))[:limit])
         shared = SharedTerms(paper, own)
         return [
             Hit(other, ranked[other.id], shared.of(other))
             for other in papers.load(self.filters.scope, ranked)
         ]
-
-
-def floor_of(scores: Iterable[float]) -> float:
-    return min(nlargest(2 * DEPTH, scores), default=0.0)
-
-
-def min_max(scores: dict[int, float]) -> dict[int, float]:
-    return fusion.rescaled(scores, floor_of(scores.values()))
 
 
 def with_feedback(scores: dict[int, float], weights: dict[int, Weights]) -> dict[int, float]:
@@ -93,7 +84,7 @@ def with_feedback(scores: dict[int, float], weights: dict[int, Weights]) -> dict
         for stem, weight in weights[pk].items():
             centre[stem] = centre.get(stem, 0.0) + weight
     # A paper's likeness to itself is no evidence.
-    support = min_max({pk: cosine(weights[pk], centre) - (pk in best) for pk in scores})
+    support = fusion.min_max({pk: cosine(weights[pk], centre) - (pk in best) for pk in scores})
     return {
         pk: (1 - FEEDBACK_WEIGHT) * score + FEEDBACK_WEIGHT * support[pk]
         for pk, score in scores.items()
