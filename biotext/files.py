@@ -6,13 +6,15 @@ import io
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from filelock import FileLock
 
 from biotext.errors import Unavailable
 
 GZIP_MAGIC = b"\x1f\x8b"
+
+Opened = TypeVar("Opened")
 
 
 def unpacked(stream: io.BufferedReader) -> IO[bytes]:
@@ -44,6 +46,16 @@ def build_once(folder: Path, build: Callable[[Path], object]) -> Path:
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
     return folder
+
+
+def open_built(prepare: Callable[[], Path], open_folder: Callable[[Path], Opened]) -> Opened:
+    """Open what `prepare` has built, and have it built again if it is damaged."""
+    folder = prepare()
+    try:
+        return open_folder(folder)
+    except Exception:  # Each library has errors of its own for a bad file.
+        shutil.rmtree(folder, ignore_errors=True)
+        return open_folder(prepare())
 
 
 def download(url: str, target: Path) -> Path:

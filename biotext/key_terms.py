@@ -61,7 +61,8 @@ def rank(
     spellings: dict[str, str] = {}
     for weight, occurrences in ((1.5, concepts), (1.0, free_phrases)):
         for start, _, name in occurrences:
-            key = name.lower().removesuffix("s")
+            name = name.replace("’", "'")
+            key = name.lower().replace("'s ", " ").replace("-", " ").removesuffix("s")
             # Prefer the spelling from inside a sentence to one capitalised by its place.
             if key not in spellings or name[0].islower():
                 spellings[key] = name

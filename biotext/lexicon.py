@@ -23,7 +23,9 @@ MOST_REMEMBERED = 300_000
 STARTS_NO_NAME = "a an and are as at by for from is of on or that the to was we were with".split()
 KEY_PART = re.compile(r"[^\W_]+")
 WORD_SPLIT = re.compile(f"({WORD.pattern})")
-PROTEIN_RECORD = re.compile(r"(\S*\d\S*|\S{4,}) protein, human")
+PROTEIN_RECORD = re.compile(r"(\S*\d\S*|\S{4,}) protein, human|([a-z]{3}) Proteins")
+# "p35" gives only a protein's mass, which many proteins share.
+MASS_NAME = re.compile(r"(?i)p-?\d+")
 # The words of a name stand in one clause.
 CLAUSE_BREAK = re.compile(r"[.,;:!?)\]]\s|\s[(\[]|\n")
 
@@ -61,7 +63,9 @@ def keys_of(entry: Entry) -> Iterator[str]:
     is_supplement = entry.id.startswith("MESH:C")
     for name in dict.fromkeys([entry.name, *entry.terms]):
         if protein := PROTEIN_RECORD.fullmatch(name):
-            name = protein[1]
+            name = protein[1] or protein[2]
+        if is_supplement and MASS_NAME.fullmatch(name):
+            continue
         if ", " in name or len(name) > LONGEST_KEY:
             continue  # Inverted forms are for catalogues.
         if name.isalpha() and entry.type == TOPIC:

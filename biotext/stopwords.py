@@ -73,7 +73,7 @@ NO_ENTITY = frozenset(
     head lead leads man male males female females mass men monitor ray rays recurrence relapse shock
     solution solutions sole stress strain strains syndrome syndromes tail tissue tissues cell cells
     protein proteins gene genes drug drugs death acid acids human humans animal animals complex
-    anova biomarker biomarkers ca2 rose secretion
+    allele alleles anova biomarker biomarkers ca2 exon exons isoform isoforms rose secretion
     """.split()
 ) | {
     "body weight",

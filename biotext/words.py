@@ -18,12 +18,18 @@ WORD = re.compile(r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*")
 SPELLED_OTHERWISE = re.compile(r"[α-ωΑ-Ω\u0300-\u036f’]")
 POSSESSIVE = re.compile(r"'[sS]\b")
 
+# Lucene's English list, less "no", which is nitric oxide.
+STOP_WORDS = """
+a an and are as at be but by for if in into is it not of on or such that the their then there these
+they this to was will with
+""".split()
+
 ANALYZER = (
     TextAnalyzerBuilder(Tokenizer.simple())
     .filter(Filter.remove_long(255))
     .filter(Filter.lowercase())
     .filter(Filter.ascii_fold())
-    .filter(Filter.stopword("english"))
+    .filter(Filter.custom_stopword(STOP_WORDS))
     .filter(Filter.stemmer("english"))
     .build()
 )

@@ -8,7 +8,9 @@ from corpus.models import Corpus
 class CorpusAdmin(admin.ModelAdmin):
     list_display = ["name", "visibility", "group", "created"]
     search_fields = ["name"]
+    actions = None
 
     def has_delete_permission(self, request: HttpRequest, obj: Corpus | None = None) -> bool:
-        # A plain cascade would leave the corpus's papers behind, unreachable.
-        return False
+        # Only empty ones: a cascade would leave the papers behind, unreachable.
+        is_empty = obj is not None and not obj.memberships.exists()
+        return is_empty and super().has_delete_permission(request, obj)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from biotext import encoders
+from biotext.files import open_built
+from biotext.lexicon import Lexicon, newest_lexicon, prepare_lexicon
 from biotext.spacy_models import TOKENIZER_ONLY, import_spacy_without_torch
 from corpus import stages
 from corpus.models import Stage
@@ -36,20 +38,32 @@ def encoder(name: str) -> encoders.Encoder:
 
 
 def annotator(name: str, refresh: bool = False) -> "Annotator":
-    from biotext.lexicon import prepare_lexicon
+    cache, downloads = settings.MODELS_DIR, settings.DOWNLOADS
+    lexicon = open_built(
+        lambda: prepare_lexicon(cache, downloads, settings.MESH_URL, refresh), open_lexicon
+    )
+    return cached_annotator(lexicon, name, cache, downloads)
 
-    lexicon = prepare_lexicon(settings.MODELS_DIR, settings.DOWNLOADS, settings.MESH_URL, refresh)
-    return cached_annotator(lexicon, name, settings.MODELS_DIR, settings.DOWNLOADS)
+
+def lexicon_at_hand() -> Lexicon | None:
+    """Without fetching or compiling anything, which is the annotated stage's business."""
+    folder = newest_lexicon(settings.MODELS_DIR)
+    try:
+        return open_lexicon(folder) if folder else None
+    except (OSError, RuntimeError, ValueError, EOFError):
+        return None
 
 
+open_lexicon = lru_cache(maxsize=1)(Lexicon)
 cached_encoder = lru_cache(maxsize=1)(encoders.load_encoder)
 
 
 @lru_cache(maxsize=1)
-def cached_annotator(lexicon: Path, name: str, cache: Path, downloads: Path | None) -> "Annotator":
+def cached_annotator(
+    lexicon: Lexicon, name: str, cache: Path, downloads: Path | None
+) -> "Annotator":
     if name == TOKENIZER_ONLY:
         import_spacy_without_torch()
     from biotext.annotator import Annotator
-    from biotext.lexicon import Lexicon
 
-    return Annotator(Lexicon(lexicon), name, cache, downloads)
+    return Annotator(lexicon, name, cache, downloads)

@@ -49,14 +49,17 @@ class Corpus(models.Model):
         return self.name
 
     @property
+    def is_closed(self) -> bool:
+        return self.visibility == self.Visibility.GROUP
+
+    @property
     def audience(self) -> str:
-        is_for_group = self.visibility == self.Visibility.GROUP
-        return f"The group {self.group}" if is_for_group else self.get_visibility_display()
+        return f"The group {self.group}" if self.is_closed else self.get_visibility_display()
 
     def clean(self) -> None:
-        if self.visibility == self.Visibility.GROUP and not self.group:
+        if self.is_closed and not self.group:
             raise ValidationError({"group": "Choose the group that may see this corpus."})
-        if self.visibility != self.Visibility.GROUP and self.group:
+        if not self.is_closed and self.group:
             raise ValidationError({"visibility": "Choose “One group”, or clear the group."})
 
 
@@ -98,7 +101,14 @@ class StageHealth(models.Model):
 class Paper(models.Model):
     """A stable identity. What it says is derived from its records; see `corpus.papers`."""
 
-    pmid = models.BigIntegerField(null=True, unique=True)
+    owner = models.ForeignKey(
+        Corpus,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="Set where the paper holds text from a closed corpus's own files.",
+    )
+    pmid = models.BigIntegerField(null=True, db_index=True)
     doi = models.CharField(max_length=255, blank=True, db_index=True, help_text="In lower case.")
     year = models.SmallIntegerField(default=0, help_text="0 where unknown.")
     is_deleted = models.BooleanField(default=False)
@@ -110,6 +120,9 @@ class Paper(models.Model):
     encoded_with = models.IntegerField(default=0)
 
     class Meta:
+        constraints = [
+            models.UniqueConstraint("pmid", condition=Q(owner=None), name="one_library_paper")
+        ]
         indexes = [
             models.Index(
                 "annotated_with", "year", name="to_annotate", condition=Q(is_deleted=False)

@@ -79,6 +79,7 @@ def problems(with_causes: bool) -> list[str]:
     return [
         f"{MISSING[Stage(each.stage)]}{f': {each.problem}' if with_causes else ''}."
         for each in StageHealth.objects.exclude(problem="").order_by("stage")
+        if not stages.active(Stage(each.stage)) or stages.pending(Stage(each.stage)).exists()
     ]
 
 

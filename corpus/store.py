@@ -1,180 +1,161 @@
-"""Writing records: finding the paper that each belongs to, and keeping that paper's row true."""
+"""Writing records, and keeping the rows of their papers true."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from django.db import connection
 from django.db.models import Model
 
 from corpus import changes
-from corpus.citation import Citation, encode
-from corpus.derive import Statement, derive
+from corpus.citation import encode
+from corpus.derive import PUBMED, Statement, derive
+from corpus.matching import Draft, Known, digest_of, keys_of
 from corpus.models import Corpus, Membership, Paper, PaperAnnotation, PaperVector, Record
-from corpus.papers import statements_of
-
-RECORD_COLUMNS = [
-    "paper_id",
-    "import_id",
-    "source",
-    "source_id",
-    "digest",
-    "is_deletion",
-    "content",
-]
 
 
-@dataclass(eq=False)
-class Draft:
-    """A paper while a batch is being stored."""
-
-    row: Paper
-    statements: list[Statement] = field(default_factory=list)
-    before: Citation | None = None
-    now: Citation | None = None
-
-    def hear(self, statement: Statement) -> None:
-        self.statements.append(statement)
-        self.now = derive(self.statements)
-
-
-def digest_of(statement: Statement, content: bytes) -> str:
-    key = f"{statement.source} {statement.is_deletion}".encode()
-    return hashlib.blake2b(content, digest_size=16, key=key).hexdigest()
-
-
-def insert(model: type[Model], columns: list[str], rows: Sequence[tuple]) -> None:
+def insert(model: type[Model], columns: str, rows: Sequence[tuple]) -> None:
     """Without model instances, which cost several times what the database does."""
-    marks = ", ".join(["%s"] * len(columns))
+    marks = ", ".join("%s" for _ in columns.split(","))
     with connection.cursor() as cursor:
-        sql = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) VALUES ({marks})"
-        cursor.executemany(sql, rows)
+        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({marks})", rows)
 
 
-class Known:
-    """The papers that a batch may be about, by each thing that identifies a paper."""
-
-    def __init__(self, statements: Sequence[Statement], digests: Sequence[str]) -> None:
-        pmids = {int(s.citation.pmid) for s in statements if s.citation.pmid}
-        dois = {s.citation.doi.lower() for s in statements if s.citation.doi}
-        seen = dict(Record.objects.filter(digest__in=digests).values_list("digest", "paper_id"))
-        rows = {
-            paper.pk: paper
-            for papers in (
-                Paper.objects.filter(pmid__in=pmids),
-                Paper.objects.filter(doi__in=dois),
-                Paper.objects.filter(pk__in=seen.values()),
-            )
-            for paper in papers
-        }
-        self.drafts: dict[int, Draft] = {}
-        self.by_pmid: dict[str, Draft] = {}
-        self.by_doi: dict[str, set[Draft]] = {}
-        for paper_id, history in statements_of(rows).items():
-            current = derive(history)
-            self.drafts[paper_id] = draft = Draft(rows[paper_id], history, current, current)
-            self.register(draft)
-        self.by_digest = {digest: self.drafts[paper_id] for digest, paper_id in seen.items()}
-
-    def register(self, draft: Draft) -> None:
-        """Bring the paper's row in line with what it now says, and make it findable by that."""
-        row = draft.row
-        self.by_doi.get(row.doi, set()).discard(draft)
-        row.is_deleted = draft.now is None
-        if draft.now:
-            row.pmid = int(draft.now.pmid) if draft.now.pmid else None
-            row.doi = (draft.now.doi or "").lower()
-            row.year = draft.now.year or 0
-        if row.pmid:
-            self.by_pmid[str(row.pmid)] = draft
-        if row.doi and draft.now:
-            self.by_doi.setdefault(row.doi, set()).add(draft)
-
-    def paper_for(self, citation: Citation) -> Draft | None:
-        if citation.pmid in self.by_pmid:
-            return self.by_pmid[citation.pmid]
-        # Publishers reuse DOIs, so two PMIDs are two papers, and a shared DOI decides nothing.
-        same_doi = self.by_doi.get((citation.doi or "").lower(), set())
-        candidates = [draft for draft in same_doi if not (citation.pmid and draft.row.pmid)]
-        return candidates[0] if len(candidates) == 1 else None
-
-
-def store(statements: Sequence[Statement], corpus: Corpus, import_id: int) -> Counter[str]:
-    """Store a batch and count it as added, updated, duplicates and deleted. Needs a transaction.
+class Store:
+    """Stores one batch, inside the caller's transaction.
 
     The counts are the corpus's: a paper that only the library knew is added.
     """
-    contents = [encode(statement.citation) for statement in statements]
-    digests = list(map(digest_of, statements, contents))
-    known = Known(statements, digests)
-    members = set(
-        Membership.objects.filter(corpus=corpus, paper__in=known.drafts).values_list(
-            "paper_id", flat=True
-        )
-    )
-    counts: Counter[str] = Counter()
-    joining: dict[Draft, None] = {}
-    records: list[tuple[Draft, Statement, str, bytes]] = []
-    for statement, content, digest in zip(statements, contents, digests, strict=True):
-        draft = known.by_digest.get(digest) or known.paper_for(statement.citation)
-        earlier = draft.now if draft else None
-        if statement.is_deletion and not earlier:
-            continue
-        draft = draft or Draft(Paper())
-        if digest not in known.by_digest:
-            known.by_digest[digest] = draft
-            draft.hear(statement)
-            known.register(draft)
-            records.append((draft, statement, digest, content))
-        if statement.is_deletion:
-            counts["deleted"] += draft.now is None
-            continue
-        joins = draft.row.pk not in members and draft not in joining
-        if joins:
-            joining[draft] = None
-        if draft.now and (joins or not earlier):
-            counts["added"] += 1
+
+    def __init__(self, corpus: Corpus, import_id: int) -> None:
+        self.corpus = corpus
+        self.import_id = import_id
+        self.counts: Counter[str] = Counter()
+        self.deleted_before: list[str] = []
+        self.records: list[tuple[Draft, Statement, str, bytes]] = []
+
+    def run(self, statements: Sequence[Statement]) -> None:
+        contents = [encode(statement.citation) for statement in statements]
+        digests = list(map(digest_of, statements, contents))
+        self.known = Known(statements, digests)
+        memberships = self.corpus.memberships.filter(paper__in=self.known.stored)
+        self.were_members = {
+            self.known.stored[pk] for pk in memberships.values_list("paper_id", flat=True)
+        }
+        self.members = dict.fromkeys(self.were_members)
+        self.released: list[Draft] = []
+        for statement, digest, content in zip(statements, digests, contents, strict=True):
+            if statement.is_deletion:
+                self.delete(statement, digest, content)
+            else:
+                self.add(statement, digest, content)
+        self.save()
+
+    def hear(self, draft: Draft, statement: Statement, digest: str, content: bytes) -> None:
+        if statement in draft.statements:
+            return
+        draft.statements.append(statement)
+        draft.now = now = derive(draft.statements)
+        self.records.append((draft, statement, digest, content))
+        row = draft.row
+        row.is_deleted = now is None
+        if now:
+            row.pmid = int(now.pmid) if now.pmid else None
+            row.doi, row.year = (now.doi or "").lower(), now.year or 0
+        self.known.file_under(draft, [digest, *keys_of(now or statement.citation)])
+
+    def delete(self, statement: Statement, digest: str, content: bytes) -> None:
+        standing = [draft for draft in self.known.under(statement.citation.pmid) if draft.now]
+        for draft in standing:
+            self.hear(draft, statement, digest, content)
+        self.counts["deleted"] += any(draft.now is None for draft in standing)
+
+    def add(self, statement: Statement, digest: str, content: bytes) -> None:
+        citation = statement.citation
+        draft = self.known.paper_for(citation, digest, self.corpus.pk)
+        draft = draft or self.known.paper_for(citation, digest, None)
+        earlier, was_member = draft and draft.now, draft in self.members
+        is_private = self.corpus.is_closed and statement.source != PUBMED
+        if is_private and not (draft and draft.row.owner_id):
+            draft, is_told = self.private_paper(statement, draft)
         else:
-            counts["duplicates" if draft.now == earlier else "updated"] += 1
+            draft, is_told = draft or self.release(statement, digest) or Draft(Paper()), False
+        if not is_told:
+            self.hear(draft, statement, digest, content)
+        if statement.source == PUBMED:
+            # Private copies must learn of revisions and retractions too.
+            for copy in self.known.under(citation.pmid):
+                self.hear(copy, statement, digest, content)
+        self.members[draft] = None
 
-    heard = list(dict.fromkeys(draft for draft, *_ in records))
-    save_papers(heard)
-    insert(
-        Record,
-        RECORD_COLUMNS,
-        [
-            (
-                draft.row.pk,
-                import_id,
-                source,
-                citation.source_id or "",
-                digest,
-                deletes,
-                content.decode(),
-            )
-            for draft, (source, citation, deletes), digest, content in records
-        ],
-    )
-    insert(
-        Membership,
-        ["corpus_id", "paper_id", "import_id"],
-        [(corpus.pk, draft.row.pk, import_id) for draft in joining],
-    )
-    if changed := {
-        draft.row.pk
-        for draft in [*joining, *heard]
-        if draft in joining or draft.now != draft.before
-    }:
-        changes.log(changed)
-    return counts
+        if draft.now is None:
+            self.deleted_before.append(str(draft.row.pmid))
+        if draft.now and not (was_member and earlier):
+            self.counts["added"] += 1
+        else:
+            self.counts["duplicates" if draft.now == earlier else "updated"] += 1
+
+    def private_paper(self, statement: Statement, shared: Draft | None) -> tuple[Draft, bool]:
+        """A closed corpus's file never changes a library paper, which others may see.
+
+        Returns the library's paper and True if that says it all already; else a copy to change.
+        """
+        if shared and shared.now:
+            has_no_own_id = statement.citation.source_id in (None, shared.now.source_id)
+            adds_nothing = derive([*shared.statements, statement]) == shared.now
+            if statement in shared.statements or (adds_nothing and has_no_own_id):
+                return shared, True
+        copy = Draft(Paper(owner=self.corpus))
+        if shared:
+            was_member = shared in self.members
+            self.members.pop(shared, None)
+            for known in shared.statements:
+                if was_member or known.source == PUBMED:
+                    content = encode(known.citation)
+                    self.hear(copy, known, digest_of(known, content), content)
+        return copy, False
+
+    def release(self, statement: Statement, digest: str) -> Draft | None:
+        """A private paper whose one record is now imported openly becomes the library's."""
+        for draft in self.known.under(digest):
+            if draft.statements == [statement]:
+                draft.row.owner = None
+                self.released.append(draft)
+                return draft
+        return None
+
+    def save(self) -> None:
+        changed = [draft for draft in self.known.stored.values() if draft.is_changed]
+        new = dict.fromkeys(draft for draft, *_ in self.records if not draft.row.pk)
+        Paper.objects.bulk_create([draft.row for draft in new])
+        save_changes(changed + self.released)
+        insert(
+            Record,
+            "paper_id, import_id, source, source_id, digest, is_deletion, content",
+            [
+                (
+                    draft.row.pk,
+                    self.import_id,
+                    source,
+                    said.source_id or "",
+                    digest,
+                    deletes,
+                    content.decode(),
+                )
+                for draft, (source, said, deletes), digest, content in self.records
+            ],
+        )
+        joined = [draft.row.pk for draft in self.members if draft not in self.were_members]
+        left = [draft.row.pk for draft in self.were_members if draft not in self.members]
+        rows = [(self.corpus.pk, paper_id, self.import_id) for paper_id in joined]
+        insert(Membership, "corpus_id, paper_id, import_id", rows)
+        self.corpus.memberships.filter(paper__in=left).delete()
+        if touched := {*joined, *left, *(draft.row.pk for draft in changed)}:
+            changes.log(touched)
 
 
-def save_papers(drafts: Sequence[Draft]) -> None:
-    changed = [draft for draft in drafts if draft.row.pk and draft.now != draft.before]
-    Paper.objects.bulk_create([draft.row for draft in drafts if not draft.row.pk])
+def save_changes(drafts: Sequence[Draft]) -> None:
     reworded = []
-    for draft in changed:
+    for draft in drafts:
         row, before, now = draft.row, draft.before, draft.now
         if not (before and now and (before.title, before.abstract) == (now.title, now.abstract)):
             row.text_revision += 1

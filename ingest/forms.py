@@ -18,7 +18,9 @@ class CorpusChoice(forms.Form):
         required=False,
         widget=forms.TextInput({"list": "corpus-names", "autocomplete": "off"}),
     )
-    audience = forms.ChoiceField(label="A new corpus is visible to", required=False)
+    audience = forms.ChoiceField(
+        label="Visible to", required=False, help_text="This never opens up an existing corpus."
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -38,13 +40,13 @@ class CorpusChoice(forms.Form):
         group_id = int(audience) if audience.isdecimal() else None
         visibility = Corpus.Visibility.GROUP if group_id else audience
         corpus = submit.corpus_named(name, visibility=visibility, group_id=group_id)
-        # Papers meant for a few must not land unnoticed in an existing corpus that more may see.
-        is_wider = corpus.visibility == Corpus.Visibility.PUBLIC and not self.cleaned_data["corpus"]
-        if (group_id or is_wider) and (corpus.visibility, corpus.group_id) != (
-            visibility,
-            group_id,
-        ):
-            raise Refusal(f"The corpus “{corpus}” exists and is visible to others. Name another.")
+        # Papers must not land unnoticed in an existing corpus that others may see.
+        is_as_chosen = (corpus.visibility, corpus.group_id) == (visibility, group_id)
+        if not is_as_chosen and (group_id or corpus.visibility == Corpus.Visibility.PUBLIC):
+            raise Refusal(
+                f"“{corpus}” exists and is visible to others: {corpus.audience}. "
+                "Choose that below, or name another corpus."
+            )
         return corpus
 
 

@@ -12,8 +12,10 @@ from django.db.models import QuerySet
 
 from biotext.files import stamp
 from corpus.batches import batched
+from corpus.citation import Notice
+from corpus.derive import Statement
 from corpus.errors import Refusal
-from corpus.store import store
+from corpus.store import Store
 from ingest import readers
 from ingest.models import Chunk, Import, Part
 
@@ -79,7 +81,7 @@ class Importer:
                 self.read_part(part, finished)
                 finished += part.size
         except Refusal as failure:
-            job.failures.append({"where": "PubMed", "why": str(failure)})
+            job.failures.append({"where": f"Fetching “{job.query[:80]}”", "why": str(failure)})
         if job.rejected and job.rejected == job.read and not job.failures:
             job.failures.append({"where": job.name, "why": "no record could be used"})
         job.state = Import.State.FAILED if job.failures else Import.State.DONE
@@ -122,7 +124,6 @@ class Importer:
                 if is_last:
                     if self.failure:
                         job.failures.append({"where": part.name, "why": self.failure})
-                    self.note_missing(part, batch)
                     part.delete()
                 else:
                     part.entries_done += len(batch)
@@ -135,16 +136,28 @@ class Importer:
 
     def store_batch(self, part: Part, batch: list[readers.Entry]) -> None:
         job = self.job
-        statements = [entry for entry in batch if not isinstance(entry, readers.Rejected)]
-        for name, count in store(statements, job.corpus, job.pk).items():
-            setattr(job, name, getattr(job, name) + count)
+        statements = []
         for entry in batch:
-            if isinstance(entry, readers.Rejected):
-                job.rejected += 1
-                if len(job.problems) < MOST_PROBLEMS:
-                    job.problems.append({"where": f"{part.name}, {entry.where}", "why": entry.why})
-
-    def note_missing(self, part: Part, batch: list[readers.Entry]) -> None:
+            if isinstance(entry, Statement):
+                statements.append(with_origin(entry, part) if entry.is_deletion else entry)
+            else:
+                job.rejected += isinstance(entry, readers.Rejected)
+                self.note(f"{part.name}, {entry.where}", entry.why)
+        store = Store(job.corpus, job.pk)
+        store.run(statements)
+        for name, count in store.counts.items():
+            setattr(job, name, getattr(job, name) + count)
+        for pmid in store.deleted_before:
+            self.note(f"{part.name}, PMID {pmid}", "PubMed has deleted this paper; it is not shown")
         if len(batch) < len(part.pmids):
-            why = f"it sent {len(batch)} of the {len(part.pmids)} records that were asked for"
-            self.job.problems.append({"where": "PubMed", "why": why})
+            self.note("PubMed", f"it sent {len(batch)} of the {len(part.pmids)} records asked for")
+
+    def note(self, where: str, why: str) -> None:
+        if len(self.job.problems) < MOST_PROBLEMS:
+            self.job.problems.append({"where": where, "why": why})
+
+
+def with_origin(deletion: Statement, part: Part) -> Statement:
+    """A deletion has no date, so only its file tells a new one from one that is read again."""
+    deletion.citation.notices.append(Notice("DeletedIn", Path(part.name).name.removesuffix(".gz")))
+    return deletion

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 import msgspec
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 
 from biotext import encoders, lexicon
@@ -35,7 +35,8 @@ def ready(stage: Stage, name: str = "", refresh: bool = False) -> ModelVersion:
             engines.encoder(name) if stage == Stage.ENCODED else engines.annotator(name, refresh)
         )
     except Unavailable as missing:
-        if name == engines.chosen_name(stage):
+        # A preset or an update that fails leaves the working model in place.
+        if name == engines.chosen_name(stage) and not (refresh and stages.active(stage)):
             record_problem(stage, str(missing))
         raise
     if (failed := StageHealth.objects.filter(stage=stage).exclude(problem="")).exists():
@@ -63,6 +64,10 @@ def resting() -> set[Stage]:
         if now - health.last_tried
         < min(max((health.last_tried - health.failing_since) / 4, SOONEST_RETRY), LATEST_RETRY)
     }
+
+
+def failing() -> set[Stage]:
+    return {Stage(each.stage) for each in StageHealth.objects.exclude(problem="")}
 
 
 def retry_now() -> None:
@@ -161,5 +166,11 @@ def run_step(until: Stage, blocked: set[Stage]) -> bool:
             if needs not in blocked and step():
                 return True
         except Unavailable:
+            blocked.add(needs)
+        except DatabaseError:
+            raise
+        except Exception as error:
+            logger.exception("A batch of papers could not be %s.", needs)
+            record_problem(needs, f"an unexpected error ({type(error).__name__}); see the log")
             blocked.add(needs)
     return False

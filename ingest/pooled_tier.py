@@ -90,7 +90,7 @@ def fit() -> ModelVersion:
     others = [article for ids in waiting for article in Batch(ids).articles]
     packed = pooling.fit(sample, np.stack(targets), others, engines.encoder(space.name)).pack()
     with transaction.atomic():
-        name = f"term table from {len(sample):,} papers"
+        name = f"fitted on {len(sample):,} papers"
         version = stages.activate(Stage.POOLED, name, secrets.token_hex(8))
         TermTableRow.objects.all().delete()
         TermTableRow.objects.create(version=version, content=packed)

@@ -53,6 +53,8 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
         else:
             raise Refusal(f"{path}: this is not a regular file; save its content to one first.")
     for path in files:
+        if re.search(r"[\ud800-\udfff]", str(path.resolve())):
+            raise Refusal(f"{str(path)!a}: the name is not valid text; rename the file.")
         if not os.access(path, os.R_OK):
             raise Refusal(f"{path}: the file may not be read.")
     return files

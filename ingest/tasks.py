@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from celery import shared_task
 from django.utils import timezone
+from filelock import Timeout
 
 from biotext.errors import Unavailable
-from corpus import changes
+from corpus import changes, stages
 from corpus.locks import node_lock
 from corpus.models import Stage
 from ingest import pipeline, runner
@@ -40,8 +41,8 @@ def advance() -> None:
 @shared_task
 def prepare_models() -> None:
     """Fetch and load the models before the first paper waits for them."""
-    with node_lock("pipeline"):
-        for stage in (Stage.ANNOTATED, Stage.ENCODED):
+    with suppress(Timeout), node_lock("pipeline").acquire(blocking=False):
+        for stage in sorted({Stage.ANNOTATED, Stage.ENCODED} - pipeline.resting()):
             with suppress(Unavailable):
                 pipeline.ready(stage)
     advance.delay()
@@ -52,7 +53,9 @@ def sweep() -> None:
     """Pick up whatever a lost message or a killed process has left undone."""
     for import_id in unfinished().values_list("pk", flat=True):
         store.delay(import_id)
-    advance.delay()
+    # `advance` retries a missing model only where papers wait for it.
+    is_due = any(not stages.pending(s).exists() for s in pipeline.failing() - pipeline.resting())
+    (prepare_models if is_due else advance).delay()
     long_ago = timezone.now() - timedelta(days=1)
     Import.objects.filter(state=Import.State.RECEIVING, created__lt=long_ago).delete()
     changes.prune()

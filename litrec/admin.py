@@ -32,6 +32,9 @@ class PersonAdmin(UserAdmin):
         # Nobody locks themselves out by a slip.
         return ["is_active", "is_superuser"] if obj == request.user else []
 
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj != request.user and super().has_delete_permission(request, obj)
+
     def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         if db_field.name == "is_superuser":
             kwargs |= {"label": "Admin", "help_text": "Sees every corpus, adds papers and people."}

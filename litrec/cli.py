@@ -68,6 +68,9 @@ def main() -> None:
 
         print(f"litrec {version('litrec')}")
         return
+    for argument in arguments:
+        if argument != argument.encode(errors="replace").decode():
+            sys.exit(f"litrec: the argument {argument!a} is not valid text.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # Batches hold many young objects, which the default setting would scan again and again.
@@ -79,6 +82,8 @@ def main() -> None:
         run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
+        if arguments[0] == "import":
+            print("\nStopped. What is stored stays; run it again to go on.", file=sys.stderr)
         sys.exit(130)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would flush again at exit.

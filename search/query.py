@@ -1,18 +1,17 @@
 """What a typed query is taken to mean: its words, the concepts it names, and its vector."""
 
 import logging
+import re
 import time
 from dataclasses import dataclass
-from functools import lru_cache
 
-from django.conf import settings
 from tantivy import Query
 
 from biotext.encoders import Vectors
 from biotext.errors import Unavailable
-from biotext.lexicon import Lexicon, newest_lexicon
 from biotext.words import stems
 from corpus import engines
+from corpus.citation import as_doi, as_pmid
 from corpus.errors import Refusal
 from corpus.models import ModelVersion
 from search.index import words
@@ -22,9 +21,10 @@ logger = logging.getLogger(__name__)
 LONGEST_QUERY = 10_000
 ABOUT_WEIGHT = 0.3
 CONCEPT_WEIGHT = 0.5
+AUTHOR_WEIGHT = 2.0
+AUTHOR = re.compile(r"\b[A-Z][\w'’-]*[a-z] [A-Z]{1,3}\b")
 RETRY_ENCODER_SECONDS = 60
 
-open_lexicon = lru_cache(maxsize=1)(Lexicon)
 encoder_failed_at: dict[str, float] = {}
 
 
@@ -40,7 +40,16 @@ class ParsedQuery:
             words.any_of("text", dict.fromkeys(sorted(self.stems), 1.0)),
             words.any_of("about", dict.fromkeys(sorted(self.stems), ABOUT_WEIGHT)),
             words.any_of("concept", dict.fromkeys(sorted(self.concepts), CONCEPT_WEIGHT)),
+            words.by_authors([self.text, *AUTHOR.findall(self.text)], AUTHOR_WEIGHT),
         )
+
+    @property
+    def identifiers(self) -> list[str]:
+        """The PMIDs and DOIs, if the query is nothing else."""
+        typed = re.sub(r"(?i)\b(pmids?|doi)[:\s]\s*", "", self.text).split()
+        # Pasted from a sentence, an identifier brings its punctuation along.
+        parts = [part.rstrip(".,;") for part in typed]
+        return [*parts, *typed] if all(as_pmid(part) or as_doi(part) for part in parts) else []
 
 
 def parse(text: str) -> ParsedQuery:
@@ -48,8 +57,8 @@ def parse(text: str) -> ParsedQuery:
     if len(text) > LONGEST_QUERY:
         raise Refusal(f"The query is longer than the limit of {LONGEST_QUERY:,} characters.")
     text = " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
-    lexicon = newest_lexicon(settings.MODELS_DIR)
-    matches = open_lexicon(lexicon).match(text) if lexicon else []
+    lexicon = engines.lexicon_at_hand()
+    matches = lexicon.match(text) if lexicon else []
     return ParsedQuery(text, frozenset(stems(text)), frozenset(m.concept.id for m in matches))
 
 

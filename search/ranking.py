@@ -53,8 +53,7 @@ def search(index: Snapshot, text: str, filters: Filters, limit: int, offset: int
     if not results.query.text:
         results.total = results.word_matches = index.words.count(Query.all_query(), filters)
         ranked = dict.fromkeys(index.words.newest(filters, limit, offset), 0.0)
-    elif named := papers.identified_by(filters.scope, results.query.text, by_source_id=False):
-        # A PMID or a DOI asks for that paper, and not for others with the same digits.
+    elif (named := papers_named(results.query, filters)) is not None:
         passing = index.words.top(words.among(named), filters, len(named))
         results.total = results.word_matches = len(passing)
         ranked = dict.fromkeys(sorted(passing)[offset : offset + limit], 1.0)
@@ -62,6 +61,15 @@ def search(index: Snapshot, text: str, filters: Filters, limit: int, offset: int
         ranked = rank(index, results, filters, limit, offset)
     results.hits = [Hit(paper, ranked[paper.id]) for paper in papers.load(filters.scope, ranked)]
     return results
+
+
+def papers_named(query: ParsedQuery, filters: Filters) -> set[int] | None:
+    """PMIDs and DOIs ask for those papers alone. None where the query is to be read as words."""
+    named: set[int] = set()
+    for typed in set(query.identifiers):
+        named |= papers.identified_by(filters.scope, typed, by_source_id=False)
+    is_bare_number = not any(character.isalpha() or character == "/" for character in query.text)
+    return named if named or (query.identifiers and not is_bare_number) else None
 
 
 def rank(
@@ -85,6 +93,9 @@ def rank(
     else:
         scores = fusion.rescaled(bm25, 0.0)
 
+    # Where the query is an author's name, their papers come before any that has its words.
+    for paper_id in index.words.scores(words.by_authors([results.query.text]), scores):
+        scores[paper_id] += 1
     head = fusion.best_first(scores)
     page = dict(head[offset : offset + limit])
     if len(page) < limit and results.total > len(head):
@@ -96,7 +107,7 @@ def rank(
 
 
 def vector_for(index: Snapshot, results: Results) -> Vectors | None:
-    if not any(map(str.isalnum, results.query.text)):
+    if not any(map(str.isalpha, results.query.text)):
         return None
     vector = query_vector(results.query.text, index.manifest.space)
     if vector is None:

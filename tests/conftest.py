@@ -12,7 +12,9 @@ import hypothesis
 import pytest
 from django.conf import settings as django_settings
 
-from corpus import engines, papers
+from biotext.encoders import MINILM
+from biotext.encoders.transformer import Source, prepare
+from corpus import papers
 from corpus.access import COMMAND_LINE, visible_to
 from corpus.models import Stage
 from ingest import runner, submit
@@ -128,8 +130,8 @@ def bare_shell(tmp_path):
 @pytest.fixture
 def shell(bare_shell):
     """With the encoder already converted, which saves ten seconds a test."""
-    converted = engines.encoder("sentence-transformers/all-MiniLM-L6-v2").article_folder
-    target = bare_shell.data / converted.relative_to(django_settings.MODELS_DIR.parent)
+    converted = prepare(Source(MINILM), django_settings.MODELS_DIR)
+    target = bare_shell.data / "models" / converted.name
     shutil.copytree(converted, target, copy_function=os.link)
     return bare_shell
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from biotext.encoders.base import Article, Vectors, unit_length
 from biotext.errors import Unavailable
-from biotext.files import build_once, fingerprint, stamp
+from biotext.files import build_once, fingerprint, open_built, stamp
 
 Text = str | tuple[str, str]
 
@@ -96,8 +96,11 @@ def open_model(folder: Path) -> Any:
 
 class TransformerEncoder:
     def __init__(self, articles: Source, queries: Source, cache: Path) -> None:
-        self.article_folder = prepare(articles, cache)
-        self.query_folder = prepare(queries, cache)
+        models = {
+            source: open_built(partial(prepare, source, cache), open_model)
+            for source in {articles, queries}
+        }
+        self.article_model, self.query_model = models[articles], models[queries]
         self.version = fingerprint(articles.version, queries.version)
         # MedCPT was trained on (title, abstract) pairs, and for the plain inner product.
         self.is_dual = articles != queries
@@ -105,14 +108,6 @@ class TransformerEncoder:
     @classmethod
     def from_name(cls, name: str, cache: Path) -> "TransformerEncoder":
         return cls(Source(name), Source(name), cache)
-
-    @cached_property
-    def article_model(self) -> Any:
-        return open_model(self.article_folder)
-
-    @cached_property
-    def query_model(self) -> Any:
-        return open_model(self.query_folder) if self.is_dual else self.article_model
 
     def encode_articles(self, articles: Sequence[Article]) -> Vectors:
         if self.is_dual:

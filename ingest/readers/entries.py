@@ -20,6 +20,13 @@ class Rejected(NamedTuple):
     why: str
 
 
+class Remark(NamedTuple):
+    """Something of a record that was left out. The record itself is kept."""
+
+    where: str
+    why: str
+
+
 class BadRecord(Exception):
     pass
 
@@ -28,7 +35,7 @@ class BadFile(Exception):
     """The rest of the file cannot be read. What came before stands."""
 
 
-Entry = Statement | Rejected
+Entry = Statement | Rejected | Remark
 
 
 def one_line(text: str) -> str:

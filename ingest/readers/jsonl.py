@@ -17,6 +17,7 @@ from ingest.readers.entries import (
     BadRecord,
     Entry,
     Rejected,
+    Remark,
     checked,
     one_line,
 )
@@ -24,7 +25,7 @@ from ingest.readers.entries import (
 SOURCE = "jsonl"
 FIELDS = {field.name: field.type for field in msgspec.structs.fields(Citation)}
 ID_KEYS = ("source_id", "_id", "id")
-NOTHING = ("nan", "na", "n/a", "none", "null", "0", "0.0")
+NOTHING = ("-", "nan", "na", "n/a", "none", "null", "0", "0.0")
 
 
 def lines_of(chunks: Iterator[str]) -> Iterator[str]:
@@ -78,34 +79,38 @@ def parsed(name: str, value: Any) -> Any:
         return one_line(as_text(name, value))
     if FIELDS[name] == list[str]:
         items = value if isinstance(value, list) else as_text(name, value).split(";")
+        items = [item.get("name", item) if isinstance(item, dict) else item for item in items]
         return tidy([as_text(name, item) for item in items if item is not None])
     return tidy(value)
 
 
-def citation_of(given: Any) -> Citation:
+def citation_of(given: Any) -> tuple[Citation, list[str]]:
+    """The citation, and why any field was left out of it."""
     if not isinstance(given, dict):
         raise BadRecord("the line is not a JSON object")
     fields = {key.strip().lower(): value for key, value in given.items()}
     # An export's `id` is the paper's number in its library, so even a null `source_id` wins.
     fields["source_id"] = next((fields[key] for key in ID_KEYS if key in fields), None)
     fields["abstract"] = fields.get("abstract") or fields.get("text")
-    values = {
-        name: parsed(name, value)
-        for name, value in fields.items()
-        if name in FIELDS and value not in (None, "", [])
-    }
-    try:
-        msgspec.json.encode(values)
-        citation = msgspec.convert(values, Citation, strict=False)
-    except UnicodeEncodeError as error:
-        raise BadRecord(NOT_UNICODE) from error
-    except (msgspec.ValidationError, OverflowError) as error:
-        raise BadRecord(f"a field has the wrong form: {error}") from error
+    fields["year"] = fields.get("year") or as_year(str(fields.get("date")))
+    citation, dropped = Citation(), []
+    for name, value in fields.items():
+        if name not in FIELDS or value in (None, "", []):
+            continue
+        try:
+            setattr(
+                citation, name, msgspec.convert(parsed(name, value), FIELDS[name], strict=False)
+            )
+        except (BadRecord, msgspec.ValidationError, OverflowError) as error:
+            why = str(error) if isinstance(error, BadRecord) else f"“{name}” has the wrong form"
+            if name in ("title", "abstract"):
+                raise BadRecord(why) from error
+            dropped.append(f"{why}; the record is kept without it")
     citation.source_id = citation.source_id or citation.pmid
     # An edited abstract has moved its labels.
     if not all(citation.abstract.startswith(f"{s.label}:", s.start) for s in citation.sections):
         citation.sections = []
-    return citation
+    return citation, dropped
 
 
 def read_jsonl(chunks: Iterator[str]) -> Iterator[Entry]:
@@ -121,7 +126,12 @@ def read_jsonl(chunks: Iterator[str]) -> Iterator[Entry]:
             given = json.loads(
                 line.rstrip().removesuffix(","), strict=False, parse_constant=lambda _: None
             )
-            yield checked(Statement(SOURCE, citation_of(given)))
+            msgspec.json.encode(given)  # Fails at bytes that did not decode.
+            citation, dropped = citation_of(given)
+            yield checked(Statement(SOURCE, citation))
+            yield from (Remark(f"line {number}", why) for why in dropped)
+        except UnicodeEncodeError:
+            yield Rejected(f"line {number}", NOT_UNICODE)
         except BadRecord as error:
             yield Rejected(f"line {number}", str(error))
         except (ValueError, RecursionError) as error:

@@ -1,13 +1,15 @@
 """The Tantivy index: words, concepts, key terms and the fields that filters use."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
 from tantivy import DocAddress, Document, FieldType, Index, Occur, Query, SchemaBuilder
 
-from biotext.words import ANALYZER, fold
+from biotext.words import ANALYZER, WORD, fold
+from corpus.citation import abbreviate
 from corpus.papers import FullPaper
 from search.filters import Filters
 
@@ -18,6 +20,7 @@ SCHEMA = (
     .add_integer_field("id", indexed=True, fast=True)
     .add_text_field("text", tokenizer_name="stems", index_option="freq")
     .add_text_field("about", tokenizer_name="stems", index_option="freq")
+    .add_text_field("author", tokenizer_name="raw", index_option="basic")
     .add_text_field("concept", tokenizer_name="raw", index_option="basic")
     .add_text_field("key_term", tokenizer_name="raw", index_option="basic")
     .add_integer_field("corpus", indexed=True)
@@ -34,6 +37,24 @@ def weighted_text(title: str, abstract: str) -> str:
     return f"{title} {title} {abstract}"
 
 
+def author_key(family: str, initials: str) -> str:
+    return " ".join("".join(WORD.findall(fold(part).lower())) for part in (family, initials))
+
+
+@lru_cache(maxsize=50_000)
+def author_keys(name: str) -> set[str]:
+    """As in PubMed, both "Jack CR" and "Jack C" find "Jack, Clifford R, Jr"."""
+    family, _, initials = abbreviate(", ".join(name.split(", ")[:2])).rpartition(" ")
+    return {author_key(family, some) for some in {initials[:1], initials[:2], initials}}
+
+
+def by_authors(names: Iterable[str], weight: float = 1.0) -> Query:
+    parts = (re.sub(r"\.\s*", "", name).rpartition(" ") for name in names)
+    return any_of(
+        "author", {author_key(family, rest): weight for family, _, rest in parts if family}
+    )
+
+
 def document(paper: FullPaper) -> Document:
     citation = paper.citation
     entry = Document()
@@ -42,6 +63,9 @@ def document(paper: FullPaper) -> Document:
     names = [*citation.authors, citation.journal, citation.journal_abbreviation]
     subjects = [*citation.mesh, *citation.keywords, *citation.substances]
     entry.add_text("about", fold(" ".join([*names, *subjects])))
+    for name in citation.authors:
+        for key in author_keys(name):
+            entry.add_text("author", key)
     for corpus_id in paper.corpus_ids:
         entry.add_integer("corpus", corpus_id)
     entry.add_integer("year", citation.year or 0)

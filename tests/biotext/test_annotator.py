@@ -36,6 +36,7 @@ def found(annotator, abstract, title="Title"):
         ("brain disease of mice", [("brain disease", "Disease"), ("mice", "Species")]),
         ("the brain. Disease follows", [("brain", "Anatomy")]),
         ("MICE imputed data on Mice", [("Mice", "Species")]),
+        ("Soluble tau", [("tau", "Gene")]),
         ("AIDS, but hearing aids", [("AIDS", "Disease")]),
         ("TREM2 and flortaucipir", [("TREM2", "Gene"), ("flortaucipir", "Chemical")]),
         ("an animal disease model", [("animal disease model", "Topic")]),

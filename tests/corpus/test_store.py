@@ -25,7 +25,8 @@ def counts(job):
 def test_importing_twice_changes_nothing(library, content):
     first = library.add(content, until="encoded")
     before = changes.head(), list(Paper.objects.values()), Record.objects.count()
-    assert counts(library.add(content, until="encoded")) == {"duplicates": first.read}
+    again = library.add(content, until="encoded")
+    assert (again.duplicates, again.read, again.deleted) == (first.read, first.read, 0)
     assert (changes.head(), list(Paper.objects.values()), Record.objects.count()) == before
 
 
@@ -62,14 +63,17 @@ def test_the_highest_version_wins_in_any_order(library, order, pmid):
 
 def test_deletion_leaves_a_tombstone(filled):
     paper_id = filled.paper(103).id
-    assert counts(filled.add(xml(deletion(103), deletion(555)))) == {"deleted": 1}
+    assert counts(filled.add(xml(deletion(103), deletion(555)), name="first.xml")) == {"deleted": 1}
     assert "103" not in filled.search("aspirin myocardial infarction")
     assert Paper.objects.get(pk=paper_id).is_deleted
-    assert counts(filled.add(xml(PAPERS[2]))) == {"duplicates": 1}
+    again = filled.add(xml(PAPERS[2]))
+    assert (again.duplicates, again.problems[0]["why"][:18]) == (1, "PubMed has deleted")
     with pytest.raises(NotFound):
         filled.paper(103)
     assert counts(filled.add(xml(article(103, "Back", revised=2030)))) == {"added": 1}
     assert filled.paper(103).id == paper_id
+    assert counts(filled.add(xml(deletion(103)), name="first.xml")) == {}
+    assert counts(filled.add(xml(deletion(103)), name="later.xml")) == {"deleted": 1}
 
 
 def test_deleting_one_version_leaves_the_other(library):
@@ -98,6 +102,12 @@ def test_a_doi_joins_records_unless_their_pmids_differ(library):
     job = library.add(xml(*(article(pmid, data=with_doi("10.5555/same")) for pmid in (1, 2))))
     assert counts(job) == {"updated": 1, "added": 1}
     assert library.paper("a").citation.pmid == "1"
+
+
+def test_a_supplements_doi_joins_nothing(library):
+    titles = ["Donepezil in older adults", "Sleep loss in mice", "Sleep loss in aged mice"]
+    library.add(jsonl(*({"_id": t, "doi": "10.5555/supplement", "title": t} for t in titles)))
+    assert [paper.citation.title for paper in library.papers()] == [titles[0], titles[2]]
 
 
 def test_a_source_id_is_no_pmid_and_makes_no_duplicate(library):

@@ -106,7 +106,9 @@ def test_passing_failures_are_retried(library, pubmed, settings, mishap):
 def test_a_lasting_failure_is_never_no_results_and_can_be_resumed(library, pubmed, successes):
     pubmed.mishaps = [None] * successes + [MISHAPS[1]] * 4
     job = fetch()
-    assert job.failures == [{"where": "PubMed", "why": "PubMed reported an error: Backend failed"}]
+    assert job.failures == [
+        {"where": "Fetching “tau & amyloid”", "why": "PubMed reported an error: Backend failed"}
+    ]
     runner.resume(job)
     job = finished(job)
     assert (job.state, job.added, job.failures) == ("done", 6, [])

@@ -42,17 +42,30 @@ def test_lists_may_be_joined_by_semicolons():
         ("[1]", "not a JSON object"),
         ('{"_id": "x"}', "no title, abstract, PMID or DOI"),
         ('{"title": {"a": 1}}', "“title” is not text"),
-        ('{"title": "T", "pmid": "1.2E+07"}', "“1.2E+07” is not a valid pmid"),
-        ('{"title": "T", "headings": 3}', "wrong form"),
         ('{"title": "\\ud800"}', "not valid UTF-8"),
         ("[" * 100_000, "nested too deeply"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_a_bad_line_is_rejected_with_its_number(line, why):
     (_, rejected, last), failure = read(f'{{"title": "1"}}\n{line}\n{{"title": "3"}}')
     assert (rejected.where, last.citation.title, failure) == ("line 2", "3", None)
     assert why in rejected.why
+
+
+def test_a_bad_optional_field_is_dropped_and_reported(library):
+    job = library.add(jsonl({"title": "T", "pmid": "1.2E+07", "year": "in press", "headings": 3}))
+    assert (job.added, job.rejected) == (1, 0)
+    assert [problem["why"].split(";")[0] for problem in job.problems] == [
+        "“1.2E+07” is not a valid pmid",
+        "“in press” is not a valid year",
+        "“headings” has the wrong form",
+    ]
+
+
+def test_a_date_gives_the_year_and_an_author_may_be_an_object():
+    citation = only(jsonl({"title": "T", "date": "2020-03-01", "authors": [{"name": "One, A"}]}))
+    assert (citation.year, citation.authors) == (2020, ["One, A"])
 
 
 def test_a_cut_file_keeps_its_whole_lines():
@@ -77,5 +90,5 @@ anything = st.recursive(
 def test_any_object_is_stored_or_rejected(library, fields):
     job = library.add(jsonl({"title": "T"} | fields))
     assert job.read == 1
-    [entry], _ = read(jsonl({"title": "T"} | fields))
+    [entry, *_], _ = read(jsonl({"title": "T"} | fields))
     assert job.rejected == isinstance(entry, Rejected)

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from biotext.encoders import MINILM
+from biotext.encoders.transformer import Source, prepare
 from biotext.errors import Unavailable
 from corpus import engines, stages, vectors
 from corpus.models import Paper, Stage
@@ -36,7 +38,7 @@ def test_work_goes_up_to_the_stage_asked_for(library):
 
 
 def test_a_failed_download_holds_up_only_its_stage(library, settings, web_server, tmp_path):
-    converted = engines.encoder(engines.chosen_name(Stage.ENCODED)).article_folder
+    converted = prepare(Source(MINILM), settings.MODELS_DIR)
     settings.MODELS_DIR, settings.DOWNLOADS = tmp_path / "models", None
     shutil.copytree(converted, settings.MODELS_DIR / converted.name)
     settings.MESH_URL = web_server.url
@@ -69,6 +71,24 @@ def test_a_downloads_folder_is_never_bypassed(library, settings, web_server, tmp
     with pytest.raises(Unavailable, match="MeSH file"):
         pipeline.ready(Stage.ANNOTATED)
     assert web_server.requests == []
+
+
+def test_a_failed_update_leaves_a_working_vocabulary_alone(filled, settings):
+    settings.DOWNLOADS = None
+    with pytest.raises(Unavailable):
+        pipeline.ready(Stage.ANNOTATED, refresh=True)
+    assert pipeline.failing() == set()
+
+
+def test_a_damaged_lexicon_is_compiled_again(library, settings, tmp_path):
+    settings.MODELS_DIR = tmp_path / "models"
+    library.add(xml(*PAPERS), until="annotated")
+    [names] = settings.MODELS_DIR.glob("mesh-*/names.marisa")
+    names.unlink()
+    engines.open_lexicon.cache_clear()
+    assert library.search("aspirin") == ["103"]
+    pipeline.ready(Stage.ANNOTATED)
+    assert library.search("heart attack") == ["103"]
 
 
 def test_a_new_vocabulary_redoes_only_annotation(filled, settings, tmp_path):

@@ -55,6 +55,11 @@ def test_an_admin_adds_a_researcher(admin_client, client):
     assert signed_in.url == "/"
 
 
+def test_admins_cannot_delete_themselves(admin_client, admin_user):
+    url = f"/admin/litrec/user/{admin_user.pk}/delete/"
+    assert admin_client.post(url, {"post": "yes"}).status_code == 403
+
+
 def test_a_group_corpus_needs_its_group(admin_client):
     response = admin_client.post("/admin/corpus/corpus/add/", {"name": "x", "visibility": "group"})
     assert "Choose the group" in response.text

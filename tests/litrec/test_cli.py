@@ -47,6 +47,7 @@ def test_refusals_are_one_message(bare_shell):
         (["search", "x", "--corpus", "none"], "There is no corpus named “none”."),
         (["search", "--queries", "gone"], "gone: No such file or directory"),
         (["similar", "1"], "No paper has the PMID, DOI or source id “1”."),
+        (["similar", "\udce9"], r"the argument '\udce9' is not valid text."),
         (["fly"], "there is no command “fly”. See litrec --help."),
     ]:
         done = bare_shell.run(*arguments, status=1)

@@ -31,9 +31,24 @@ def test_each_stage_adds_a_way_to_be_found(library):
     assert library.search("heart attack") == ["103"]
 
 
-@pytest.mark.parametrize("typed", ["101", "PMID: 101", "https://doi.org/10.5555/tau.101"])
+@pytest.mark.parametrize(
+    "typed", ["101", "PMID: 101", "https://doi.org/10.5555/tau.101", "doi: 10.5555/tau.101."]
+)
 def test_an_identifier_finds_its_paper(filled, typed):
     assert filled.search(typed) == ["101"]
+
+
+def test_several_and_unknown_identifiers(filled):
+    assert filled.search("103, 101") == ["101", "103"]
+    assert filled.search("10.5555/tau.aspirin") == filled.search("PMID 7") == []
+
+
+@pytest.mark.parametrize("typed", ["Maze CR", "maze c", "Maze, C. R."])
+def test_an_author_comes_before_the_words_of_the_name(library, typed):
+    others = [{"_id": n, "title": f"Maze {n} under CR, vitamin C"} for n in range(3)]
+    own = {"_id": "own", "title": "Gout", "authors": ["Maze, Control Record, Jr"]}
+    library.add(jsonl(*others, own), until="encoded")
+    assert library.search(typed)[0] == "own"
 
 
 def test_no_query_lists_the_newest(filled):

@@ -59,4 +59,4 @@ class Command(LibraryCommand):
         for problem in job.problems[:PROBLEMS_SHOWN]:
             self.stdout.write(f"  {problem['where']}: {problem['why']}")
         if len(job.problems) > PROBLEMS_SHOWN:
-            self.stdout.write(f"  … and {job.rejected - PROBLEMS_SHOWN:,} more; --json lists them")
+            self.stdout.write(f"  … and {len(job.problems) - PROBLEMS_SHOWN:,} more; see --json")

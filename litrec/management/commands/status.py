@@ -8,6 +8,10 @@ from litrec.status import status
 from search import index
 
 
+def papers(count: int) -> str:
+    return f"{count:,} paper{'' if count == 1 else 's'}"
+
+
 def time_left(seconds: int | None) -> str:
     return "" if seconds is None else f", about {in_words(seconds)} left"
 
@@ -20,7 +24,7 @@ class Command(LibraryCommand):
         if options["json"]:
             self.print_json({"data_dir": str(settings.DATA_DIR), **report})
             return
-        rows = [("data folder", str(settings.DATA_DIR)), ("stored", f"{report['stored']:,} papers")]
+        rows = [("data folder", str(settings.DATA_DIR)), ("stored", papers(report["stored"]))]
         for stage, seconds in report["seconds_left"].items():
             rows.append((stage, f"{report[stage]:,}{time_left(seconds)}"))
         if report["pooled"]:
@@ -28,7 +32,7 @@ class Command(LibraryCommand):
         rows += [(kind.replace("_", " "), name) for kind, name in report["models"].items() if name]
         for corpus in report["corpora"]:
             audience = corpus["visibility"].replace("_", " ")
-            rows.append(("corpus", f"{corpus['name']}: {corpus['papers']:,} papers, {audience}"))
+            rows.append(("corpus", f"{corpus['name']}: {papers(corpus['papers'])}, {audience}"))
         for job in report["imports"]:
             rows.append(
                 (

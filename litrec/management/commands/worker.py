@@ -33,9 +33,10 @@ class Command(LibraryCommand):
 
         from celery.beat import EmbeddedService
 
-        from ingest import tasks
+        from ingest import pipeline, tasks
         from litrec.celery import app
 
+        pipeline.retry_now()
         tasks.prepare_models.delay()
         tasks.sweep.delay()
         EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler").start()

@@ -1,4 +1,5 @@
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ def read_queries(path: Path) -> list[tuple[str, str]]:
     try:
         with path.open("rb") as file:
             text, _ = webencodings.decode(unpacked(file).read(), "utf-8", errors="strict")
-    except (OSError, EOFError, UnicodeError) as error:
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise Refusal(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     queries = []
     for number, line in enumerate(text.split("\n"), 1):
