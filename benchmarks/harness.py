@@ -11,8 +11,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 LITREC = str(Path(sys.executable).parent / "litrec")
@@ -76,10 +79,17 @@ class Library:
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
             command = [LITREC, *map(str, arguments)]
             process = subprocess.Popen(command, env=self.env, stdout=out, stderr=errors)
-            _, status, usage = os.wait4(process.pid, 0)
+            peak = 0
+            # Sampled, because the kernel's own peak starts at the size of this process.
+            with suppress(psutil.Error):
+                watched = psutil.Process(process.pid)
+                while process.poll() is None:
+                    peak = max(peak, watched.memory_info().rss)
+                    time.sleep(0.01)
+            status = process.wait()
             seconds = time.perf_counter() - start
             out.seek(0)
             errors.seek(0)
             if status:
                 sys.exit(errors.read())
-            return Run(out.read(), seconds, usage.ru_maxrss / 1024)
+            return Run(out.read(), seconds, peak / 1e6)
