@@ -39,9 +39,9 @@ def advance() -> None:
 
 
 @shared_task
-def prepare_models() -> None:
+def prepare_models(wait: bool = False) -> None:
     """Fetch and load the models before the first paper waits for them."""
-    with suppress(Timeout), node_lock("pipeline").acquire(blocking=False):
+    with suppress(Timeout), node_lock("pipeline").acquire(blocking=wait):
         for stage in sorted({Stage.ANNOTATED, Stage.ENCODED} - pipeline.resting()):
             with suppress(Unavailable):
                 pipeline.ready(stage)

@@ -32,7 +32,7 @@ def listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if getattr(error, "errno", 0) > 0 else str(error)  # type: ignore[union-attr, arg-type]
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise Refusal(f"Cannot listen on {host}:{port}: {cause}. Try --port or --host.") from error
 
 
@@ -119,7 +119,6 @@ class Command(LibraryCommand):
                 display.show_stages(state)
             was_busy = bool(state.notes)
             if not is_warm and (snapshot := index.current()).vectors:
-                query_vector(
-                    "so that the first search need not load the encoder", snapshot.manifest.space
-                )
+                # So that the first search need not wait for the encoder to load.
+                query_vector("warm-up", snapshot.manifest.space)
                 is_warm = True

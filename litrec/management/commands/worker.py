@@ -37,7 +37,7 @@ class Command(LibraryCommand):
         from litrec.celery import app
 
         pipeline.retry_now()
-        tasks.prepare_models.delay()
+        tasks.prepare_models.delay(wait=True)
         tasks.sweep.delay()
         EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler").start()
         # Threads, because a process forked after torch or FAISS has run can hang.
