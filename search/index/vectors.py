@@ -104,6 +104,8 @@ class Segment:
     def nearest(self, query: Vectors, mask: NDArray[np.bool_], limit: int) -> dict[int, Closeness]:
         if not (limit := min(limit, int(mask.sum()))):
             return {}
+        # One query cannot be split, and waiting for idle threads costs more than the search.
+        faiss.omp_set_num_threads(1)
         bits = np.packbits(mask, bitorder="little")
         selector = faiss.IDSelectorBitmap(bits)
         scores, places = self.index.search(
