@@ -1,7 +1,7 @@
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint install lock
+.PHONY: run test test-servers lint install lock
 
 # For instance: make run ARGS="--port 8080 papers.xml.gz"
 run: $(INSTALLED)
@@ -10,6 +10,10 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	scripts/find-browser
 	$(BIN)/pytest $(ARGS)
+
+# The same suite on a throwaway PostgreSQL and Redis, with the tests that need them.
+test-servers: $(INSTALLED)
+	scripts/with-servers $(BIN)/pytest $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -27,7 +27,7 @@ from corpus import stages
 from corpus.models import Stage
 from ingest import pipeline
 ids = sorted(stages.pending(Stage.ENCODED).values_list("pk", flat=True))
-pipeline.encode(random.Random(0).sample(ids, len(ids) // 2))
+pipeline.encode(random.Random(0).sample(ids, len(ids) // 2), stages.active(Stage.ENCODED))
 """
 
 

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import shutil
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, TypeVar, cast
@@ -29,6 +30,33 @@ def fingerprint(*parts: object) -> str:
 def stamp(*paths: Path) -> str:
     """Changes when one of the files does, without reading them."""
     return fingerprint([(path.name, path.stat().st_size, path.stat().st_mtime) for path in paths])
+
+
+def content_digest(paths: list[Path], cache: Path) -> str:
+    """The same for copies of these files on any machine. They are read once for each change."""
+
+    def read(folder: Path) -> None:
+        digests = []
+        for path in paths:
+            with path.open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+        (folder / "digest").write_text(fingerprint(digests))
+
+    kept = build_once(cache / f"digest-{fingerprint(paths, stamp(*paths))}", read)
+    return (kept / "digest").read_text()
+
+
+def pack(folder: Path) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path in folder.iterdir():
+            archive.write(path, path.name)
+    return packed.getvalue()
+
+
+def unpack(packed: bytes, folder: Path) -> None:
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        archive.extractall(folder)
 
 
 def build_once(folder: Path, build: Callable[[Path], object]) -> Path:
@@ -72,8 +100,18 @@ def download(url: str, target: Path) -> Path:
     except requests.HTTPError as error:
         raise Unavailable(f"{url} answered with status {error.response.status_code}") from error
     except requests.RequestException as error:
-        raise Unavailable(f"{url} could not be reached ({type(error).__name__})") from error
+        raise Unavailable(f"{url} {unreachable(error)}") from error
     return target
+
+
+def unreachable(error: Exception) -> str:
+    """The error's own text is left out, since it may hold a proxy's password."""
+    kind = type(error).__name__
+    hints = {
+        "SSLError": "its certificate is not trusted; see SSL_CERT_FILE",
+        "ProxyError": "the proxy failed; see HTTPS_PROXY",
+    }
+    return f"could not be reached ({hints.get(kind, kind)})"
 
 
 def obtain(url: str, cache: Path, downloads: Path | None) -> Path:

@@ -123,11 +123,18 @@ class Prefix(dict[str, "Prefix | None"]):
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.names = Trie().mmap(str(folder / "names.marisa"))
         self.concepts = Trie().mmap(str(folder / "concepts.marisa"))
         self.meanings = np.load(folder / "meanings.npy")
         self.version = (folder / "version").read_text()
         self.forget()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lexicon) and other.version == self.version
+
+    def __hash__(self) -> int:
+        return hash(self.version)
 
     def forget(self) -> None:
         self.root = Prefix(self, "", None)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib.auth.models import Group
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from corpus.errors import NotFound
@@ -53,3 +54,13 @@ def visible_to(viewer: Any) -> Scope:
 
 def is_admin(user: Any) -> bool:
     return bool(user.is_active and user.is_superuser)
+
+
+def is_curator(user: Any) -> bool:
+    """Whether they may add papers to, and change, the corpora that they see. Admins may too."""
+    return is_admin(user) or bool(user.is_active and user.is_curator)
+
+
+def groups_for(curator: Any) -> QuerySet[Group]:
+    """The groups to which they can close a corpus without shutting themselves out."""
+    return (Group.objects if is_admin(curator) else curator.groups).order_by("name")

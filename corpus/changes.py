@@ -2,12 +2,14 @@
 
 import secrets
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from typing import NamedTuple
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from corpus.locks import sole_writer
 from corpus.models import Change, Library
 
 KEEP = timedelta(days=1)
@@ -20,9 +22,13 @@ class Position(NamedTuple):
     token: str = ""
 
 
+def writing() -> AbstractContextManager[None]:
+    """The transaction for any change to papers. What it reads stays true until it commits."""
+    return sole_writer("papers")
+
+
 def log(paper_ids: Iterable[int], only_vectors: bool = False) -> None:
-    """Call this inside the transaction that changes the papers."""
-    # The counter's row stays locked until commit, so numbers follow the order of commits.
+    """Call this inside `writing`, so that numbers follow the order of commits."""
     if not Library.objects.update(last_change=F("last_change") + 1):
         Library.objects.create(pk=1, last_change=1)
     Change.objects.create(

@@ -5,7 +5,9 @@ from urllib.parse import unquote
 
 import msgspec
 
-DOI = re.compile(r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?(10\.\d+(?:\.\d+)*/\S+)", re.I)
+DOI = re.compile(
+    r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?(10\.\d+(?:\.\d+)*/[^\s\0]+)", re.I
+)
 PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9][0-9]{0,8})(?:\.0+)?", re.I)
 NOTABLE_TYPES = {
     "Case Reports",

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from biotext import encoders
-from biotext.files import open_built
-from biotext.lexicon import Lexicon, newest_lexicon, prepare_lexicon
+from biotext.errors import Unavailable
+from biotext.lexicon import Lexicon
 from biotext.spacy_models import TOKENIZER_ONLY, import_spacy_without_torch
-from corpus import stages
-from corpus.models import Stage
+from corpus import stages, vocabulary
+from corpus.models import ModelVersion, Stage
 
 if TYPE_CHECKING:
     from biotext.annotator import Annotator
@@ -32,29 +32,42 @@ def chosen_name(stage: Stage) -> str:
     return setting or (current.name if current else default)
 
 
+def local_name(version: ModelVersion) -> str:
+    """A model's files may lie elsewhere on this machine than on the one that chose it."""
+    path = Path(version.name)
+    is_elsewhere = path.is_absolute() and not path.exists()
+    return chosen_name(Stage(version.stage)) if is_elsewhere else version.name
+
+
 def encoder(name: str) -> encoders.Encoder:
     with loading_encoder:
         return cached_encoder(name, settings.MODELS_DIR, settings.DOWNLOADS)
 
 
-def annotator(name: str, refresh: bool = False) -> "Annotator":
-    cache, downloads = settings.MODELS_DIR, settings.DOWNLOADS
-    lexicon = open_built(
-        lambda: prepare_lexicon(cache, downloads, settings.MESH_URL, refresh), open_lexicon
-    )
-    return cached_annotator(lexicon, name, cache, downloads)
+def annotator(name: str, lexicon: Lexicon) -> "Annotator":
+    return cached_annotator(lexicon, name, settings.MODELS_DIR, settings.DOWNLOADS)
 
 
-def lexicon_at_hand() -> Lexicon | None:
-    """Without fetching or compiling anything, which is the annotated stage's business."""
-    folder = newest_lexicon(settings.MODELS_DIR)
-    try:
-        return open_lexicon(folder) if folder else None
-    except (OSError, RuntimeError, ValueError, EOFError):
-        return None
+def encoder_of(version: ModelVersion) -> encoders.Encoder:
+    loaded = encoder(local_name(version))
+    require_same(loaded.version, version)
+    return loaded
 
 
-open_lexicon = lru_cache(maxsize=1)(Lexicon)
+def annotator_of(version: ModelVersion) -> "Annotator":
+    loaded = annotator(local_name(version), vocabulary.of_library() or vocabulary.from_source())
+    require_same(loaded.version, version)
+    return loaded
+
+
+def require_same(fingerprint: str, version: ModelVersion) -> None:
+    if fingerprint != version.fingerprint:
+        raise Unavailable(
+            f"this machine's model is not the library's ({version.name}): "
+            "give every machine the same release, settings and model files"
+        )
+
+
 cached_encoder = lru_cache(maxsize=1)(encoders.load_encoder)
 
 

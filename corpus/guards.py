@@ -8,7 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 
-from corpus.access import is_admin, visible_to
+from corpus.access import is_admin, is_curator, visible_to
 from corpus.errors import NotFound
 
 View = Callable[..., HttpResponseBase]
@@ -32,13 +32,20 @@ def for_readers(view: View) -> View:
     return guarded
 
 
-def for_admins(view: View) -> View:
-    @wraps(view)
-    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        if not request.user.is_authenticated:
-            return redirect_to_login(request.get_full_path())
-        if not is_admin(request.user):
-            raise PermissionDenied
-        return view(request, **arguments)
+def only_for(is_allowed: Callable[[Any], bool], who: str) -> Callable[[View], View]:
+    def guard(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            if not is_allowed(request.user):
+                raise PermissionDenied(f"This page is for {who}")
+            return view(request, **arguments)
 
-    return guarded
+        return guarded
+
+    return guard
+
+
+for_admins = only_for(is_admin, "admins")
+for_curators = only_for(is_curator, "curators and admins")

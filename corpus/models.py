@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -31,6 +32,15 @@ class Corpus(models.Model):
         null=True,
         blank=True,
         help_text="Counts only where the corpus is visible to one group. Admins see every corpus.",
+    )
+    curator = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="corpora",
+        verbose_name="looked after by",
+        help_text="Whom to ask about it. Any curator who may see it can change it.",
     )
     created = models.DateTimeField(auto_now_add=True)
 
@@ -87,15 +97,47 @@ class ModelVersion(models.Model):
         return self.name
 
 
+class ModelFile(models.Model):
+    """What a model needs on every node and no node can fetch: a vocabulary, a term table."""
+
+    version = models.OneToOneField(ModelVersion, models.CASCADE, primary_key=True)
+    kind = models.CharField(max_length=32)
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.kind
+
+
 class StageHealth(models.Model):
-    stage = models.CharField(max_length=10, choices=Stage, primary_key=True)
+    """See `corpus.health`."""
+
+    stage = models.CharField(max_length=10, choices=Stage)
+    process = models.TextField()
+    last_tried = models.DateTimeField(auto_now=True)
     papers_per_second = models.FloatField(null=True)
     problem = models.TextField(blank=True)
     failing_since = models.DateTimeField(null=True)
-    last_tried = models.DateTimeField(null=True)
+    retry_at = models.DateTimeField(null=True)
+
+    is_transient = True
 
     def __str__(self) -> str:
         return self.stage
+
+
+class Process(models.Model):
+    """See `corpus.processes`."""
+
+    slot = models.IntegerField(primary_key=True)
+    name = models.TextField()
+    node = models.TextField()
+    roles = models.JSONField()
+    facts = models.JSONField()
+
+    is_transient = True
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Paper(models.Model):
@@ -109,7 +151,7 @@ class Paper(models.Model):
         help_text="Set where the paper holds text from a closed corpus's own files.",
     )
     pmid = models.BigIntegerField(null=True, db_index=True)
-    doi = models.CharField(max_length=255, blank=True, db_index=True, help_text="In lower case.")
+    doi = models.TextField(blank=True, help_text="In lower case.")
     year = models.SmallIntegerField(default=0, help_text="0 where unknown.")
     is_deleted = models.BooleanField(default=False)
     # Counts changes to the text, so that work done on an older text can be told and dropped.
@@ -124,10 +166,14 @@ class Paper(models.Model):
             models.UniqueConstraint("pmid", condition=Q(owner=None), name="one_library_paper")
         ]
         indexes = [
+            # Not `db_index`, which on PostgreSQL makes a second index for LIKE.
+            models.Index("doi", name="paper_by_doi"),
             models.Index(
-                "annotated_with", "year", name="to_annotate", condition=Q(is_deleted=False)
+                "annotated_with", "year", "id", name="to_annotate", condition=Q(is_deleted=False)
             ),
-            models.Index("encoded_with", "year", name="to_encode", condition=Q(is_deleted=False)),
+            models.Index(
+                "encoded_with", "year", "id", name="to_encode", condition=Q(is_deleted=False)
+            ),
             models.Index(
                 "encoded_with", "pooled_with", name="to_pool", condition=Q(is_deleted=False)
             ),
@@ -143,10 +189,16 @@ class Record(models.Model):
     paper = models.ForeignKey(Paper, models.PROTECT, related_name="records")
     import_id = models.BigIntegerField(db_index=True)
     source = models.CharField(max_length=20)
-    source_id = models.CharField(max_length=255, blank=True, db_index=True)
-    digest = models.CharField(max_length=32, db_index=True)
+    source_id = models.CharField(max_length=255, blank=True)
+    digest = models.CharField(max_length=32)
     is_deletion = models.BooleanField(default=False)
     content = models.TextField(help_text="A corpus.citation.Citation, as JSON.")
+
+    class Meta:
+        indexes = [
+            models.Index("source_id", name="record_by_source_id"),
+            models.Index("digest", name="record_by_digest"),
+        ]
 
     def __str__(self) -> str:
         return f"record {self.pk}"
@@ -200,6 +252,8 @@ class Change(models.Model):
     papers = models.JSONField()
     only_vectors = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
+
+    is_transient = True
 
     def __str__(self) -> str:
         return f"change {self.number}"

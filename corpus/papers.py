@@ -100,7 +100,7 @@ def identified_by(scope: Scope, typed: str, by_source_id: bool = True) -> set[in
         found.update(papers.filter(pmid=int(pmid)))
     if doi := as_doi(typed):
         found.update(papers.filter(doi=doi.lower()))
-    if by_source_id and typed.strip():
+    if by_source_id and typed.strip() and "\0" not in typed:
         found.update(papers.filter(records__source_id=typed.strip()))
     return found
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from corpus import changes, stages
+from corpus import changes, health, stages
 from corpus.access import Scope
-from corpus.models import Stage, StageHealth
+from corpus.models import Stage
 
 MISSING = {
     Stage.ANNOTATED: "Entities and key terms are on hold",
@@ -62,13 +62,12 @@ def paper_count(scope: Scope) -> int:
 
 def progress(scope: Scope) -> Progress:
     total, left = counts(scope, changes.head())
-    health = StageHealth.objects.in_bulk()
+    states = health.of_library()
 
     def of(stage: Stage) -> StageProgress:
-        state = health.get(stage) or StageHealth()
-        rate = None if state.problem else state.papers_per_second
+        rate, problem = states[stage]
         seconds = round(left[stage] / rate) if rate and left[stage] else None
-        return StageProgress(stage.value, total - left[stage], total, seconds, state.problem)
+        return StageProgress(stage.value, total - left[stage], total, seconds, problem)
 
     pooled = max(0, left[Stage.ENCODED] - left[Stage.POOLED])
     return Progress(total, pooled, of(Stage.ANNOTATED), of(Stage.ENCODED))
@@ -77,9 +76,9 @@ def progress(scope: Scope) -> Progress:
 def problems(with_causes: bool) -> list[str]:
     """What is missing. The causes name paths and addresses, and are for admins."""
     return [
-        f"{MISSING[Stage(each.stage)]}{f': {each.problem}' if with_causes else ''}."
-        for each in StageHealth.objects.exclude(problem="").order_by("stage")
-        if not stages.active(Stage(each.stage)) or stages.pending(Stage(each.stage)).exists()
+        f"{MISSING[stage]}{f': {problem}' if with_causes else ''}."
+        for stage, (_, problem) in health.of_library().items()
+        if problem and (not stages.active(stage) or stages.pending(stage).exists())
     ]
 
 

@@ -1,6 +1,7 @@
 """Which model each stage uses, and which papers it has yet to do."""
 
-from django.db import transaction
+from collections.abc import Collection
+
 from django.db.models import QuerySet
 
 from corpus import changes
@@ -18,18 +19,16 @@ def active_id(stage: Stage) -> int:
 
 def activate(stage: Stage, name: str, fingerprint: str) -> ModelVersion:
     """Make this the stage's model. Papers done with any other are then to do again."""
-    current = active(stage)
-    if current and (current.name, current.fingerprint) == (name, fingerprint):
-        return current
-    with transaction.atomic():
-        # A term table reproduces one encoder's vectors and goes out of use with it.
-        outdated = [stage, Stage.POOLED] if stage == Stage.ENCODED else [stage]
-        ModelVersion.objects.filter(stage__in=outdated).update(is_active=False)
-        version, _ = ModelVersion.objects.update_or_create(
+    with changes.writing():
+        is_new = not (current := active(stage)) or current.fingerprint != fingerprint
+        if is_new:
+            # A term table reproduces one encoder's vectors and goes out of use with it.
+            outdated = [stage, Stage.POOLED] if stage == Stage.ENCODED else [stage]
+            ModelVersion.objects.filter(stage__in=outdated).update(is_active=False)
+            changes.log([])
+        return ModelVersion.objects.update_or_create(
             stage=stage, fingerprint=fingerprint, defaults={"name": name, "is_active": True}
-        )
-        changes.log([])
-    return version
+        )[0]
 
 
 def outdated_ids(stage: Stage) -> list[int]:
@@ -44,9 +43,9 @@ def pending(stage: Stage) -> QuerySet[Paper]:
     return papers.filter(is_deleted=False, **{f"{stage}_with__in": outdated_ids(stage)})
 
 
-def newest_pending(stage: Stage, limit: int) -> list[int]:
+def newest_pending(stage: Stage, limit: int, without: Collection[int]) -> list[int]:
     ids: list[int] = []
     for version in outdated_ids(stage):
         papers = Paper.objects.filter(is_deleted=False, **{f"{stage}_with": version})
-        ids += papers.order_by("-year", "-pk").values_list("pk", flat=True)[: limit - len(ids)]
-    return ids
+        ids += papers.order_by("-year", "-pk").values_list("pk", flat=True)[: limit + len(without)]
+    return [pk for pk in ids if pk not in without][:limit]

@@ -3,25 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from django.db import connection
-from django.db.models import Model
-
 from corpus import changes
+from corpus.batches import insert
 from corpus.citation import encode
 from corpus.derive import PUBMED, Statement, derive
 from corpus.matching import Draft, Known, digest_of, keys_of
 from corpus.models import Corpus, Membership, Paper, PaperAnnotation, PaperVector, Record
 
 
-def insert(model: type[Model], columns: str, rows: Sequence[tuple]) -> None:
-    """Without model instances, which cost several times what the database does."""
-    marks = ", ".join("%s" for _ in columns.split(","))
-    with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({marks})", rows)
-
-
 class Store:
-    """Stores one batch, inside the caller's transaction.
+    """Stores one batch, inside the caller's `changes.writing`.
 
     The counts are the corpus's: a paper that only the library knew is added.
     """
@@ -130,7 +121,7 @@ class Store:
         save_changes(changed + self.released)
         insert(
             Record,
-            "paper_id, import_id, source, source_id, digest, is_deletion, content",
+            ["paper_id", "import_id", "source", "source_id", "digest", "is_deletion", "content"],
             [
                 (
                     draft.row.pk,
@@ -147,7 +138,7 @@ class Store:
         joined = [draft.row.pk for draft in self.members if draft not in self.were_members]
         left = [draft.row.pk for draft in self.were_members if draft not in self.members]
         rows = [(self.corpus.pk, paper_id, self.import_id) for paper_id in joined]
-        insert(Membership, "corpus_id, paper_id, import_id", rows)
+        insert(Membership, ["corpus_id", "paper_id", "import_id"], rows)
         self.corpus.memberships.filter(paper__in=left).delete()
         if touched := {*joined, *left, *(draft.row.pk for draft in changed)}:
             changes.log(touched)

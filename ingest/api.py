@@ -4,7 +4,8 @@ from django.http import HttpRequest
 from ninja import File, Form, Router, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 
-from corpus.access import is_admin
+from corpus import queues
+from corpus.access import is_curator
 from corpus.errors import NotFound
 from ingest import submit, tasks
 from ingest.models import Import
@@ -29,9 +30,11 @@ class ImportOut(Schema):
     problems: list[ProblemOut]
 
 
-def require_admin(request: HttpRequest) -> None:
-    if not is_admin(request.user):
-        raise HttpError(403 if request.user.is_authenticated else 401, "This is for admins.")
+def require_curator(request: HttpRequest) -> None:
+    if not is_curator(request.user):
+        raise HttpError(
+            403 if request.user.is_authenticated else 401, "This is for curators and admins."
+        )
 
 
 def described(job: Import) -> dict[str, Any]:
@@ -41,16 +44,16 @@ def described(job: Import) -> dict[str, Any]:
 @router.post("/imports", response={202: ImportOut})
 def start_import(request: HttpRequest, corpus: Form[str], files: File[list[UploadedFile]]) -> Any:
     """Upload PubMed XML or JSON Lines files into a corpus, which is created if need be."""
-    require_admin(request)
-    job = submit.submit_upload(files, submit.corpus_named(corpus), request.user)
-    tasks.store.delay(job.pk)
+    require_curator(request)
+    job = submit.submit_upload(files, submit.corpus_named(corpus, request.user), request.user)
+    queues.wake(tasks.store)
     return Status(202, described(job))
 
 
 @router.get("/imports/{int:id}", response=ImportOut)
 def import_report(request: HttpRequest, id: int) -> Any:
     """An import's counts so far. They are final once `state` is `done` or `failed`."""
-    require_admin(request)
-    if job := Import.objects.filter(pk=id).first():
+    require_curator(request)
+    if job := Import.seen_by(request.user).filter(pk=id).first():
         return described(job)
     raise NotFound(f"There is no import {id}.")

@@ -1,6 +1,5 @@
 """A client for NCBI's E-utilities, whose failures often come inside HTTP 200."""
 
-import threading
 import time
 from typing import NamedTuple
 
@@ -9,11 +8,11 @@ from django.conf import settings
 from lxml import etree
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from biotext.files import unreachable
 from corpus.errors import Refusal
+from corpus.locks import library_lock
 
 ATTEMPTS = 4
-turn = threading.Lock()
-last_request = 0.0
 
 
 class PubMedError(Refusal):
@@ -31,11 +30,9 @@ class Found(NamedTuple):
 
 
 def wait_for_turn() -> None:
-    global last_request
-    per_second = 10 if settings.NCBI_API_KEY else 3
-    with turn:
-        time.sleep(max(0.0, last_request + 1.05 / per_second - time.monotonic()))
-        last_request = time.monotonic()
+    """NCBI's limit is for all workers together, whose clocks may differ."""
+    with library_lock("pubmed"):
+        time.sleep(1.05 / (10 if settings.NCBI_API_KEY else 3))
 
 
 def ask_once(tool: str, root_tag: str, parameters: dict[str, str | int]) -> etree._Element:
@@ -48,7 +45,7 @@ def ask_once(tool: str, root_tag: str, parameters: dict[str, str | int]) -> etre
             f"{settings.EUTILS_URL.rstrip('/')}/{tool}.fcgi", form | parameters, timeout=(10, 90)
         )
     except requests.RequestException as error:
-        raise PassingError(f"PubMed could not be reached ({type(error).__name__})") from error
+        raise PassingError(f"PubMed {unreachable(error)}") from error
     if not reply.ok:
         may_pass = reply.status_code == 429 or reply.status_code >= 500
         message = f"PubMed answered with status {reply.status_code}"

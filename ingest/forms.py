@@ -2,10 +2,10 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth.models import Group
 from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
 
+from corpus.access import groups_for
 from corpus.errors import Refusal
 from corpus.models import Corpus
 from ingest import submit
@@ -22,15 +22,13 @@ class CorpusChoice(forms.Form):
         label="Visible to", required=False, help_text="This never opens up an existing corpus."
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, curator: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.curator = curator
         kinds = Corpus.Visibility
         self.fields["audience"].choices = [  # type: ignore[attr-defined]
             (kinds.SIGNED_IN.value, kinds.SIGNED_IN.label),
-            *(
-                (str(group.pk), f"The group {group.name}")
-                for group in Group.objects.order_by("name")
-            ),
+            *((str(group.pk), f"The group {group.name}") for group in groups_for(curator)),
             (kinds.PUBLIC.value, kinds.PUBLIC.label),
         ]
 
@@ -39,7 +37,7 @@ class CorpusChoice(forms.Form):
         audience = self.cleaned_data["audience"] or Corpus.Visibility.SIGNED_IN
         group_id = int(audience) if audience.isdecimal() else None
         visibility = Corpus.Visibility.GROUP if group_id else audience
-        corpus = submit.corpus_named(name, visibility=visibility, group_id=group_id)
+        corpus = submit.corpus_named(name, self.curator, visibility=visibility, group_id=group_id)
         # Papers must not land unnoticed in an existing corpus that others may see.
         is_as_chosen = (corpus.visibility, corpus.group_id) == (visibility, group_id)
         if not is_as_chosen and (group_id or corpus.visibility == Corpus.Visibility.PUBLIC):

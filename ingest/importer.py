@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from biotext.files import stamp
+from corpus import changes
 from corpus.batches import batched
 from corpus.citation import Notice
 from corpus.derive import Statement
@@ -119,11 +120,11 @@ class Importer:
             batch = list(islice(entries, BATCH))
             is_last = len(batch) < BATCH
             # The counts move with the records, so an import that is cut off resumes exactly.
-            with transaction.atomic():
+            with changes.writing():
                 self.store_batch(part, batch)
                 if is_last:
                     if self.failure:
-                        job.failures.append({"where": part.name, "why": self.failure})
+                        job.failures.append({"where": part.name, "why": storable(self.failure)})
                     part.delete()
                 else:
                     part.entries_done += len(batch)
@@ -154,7 +155,12 @@ class Importer:
 
     def note(self, where: str, why: str) -> None:
         if len(self.job.problems) < MOST_PROBLEMS:
-            self.job.problems.append({"where": where, "why": why})
+            self.job.problems.append({"where": storable(where), "why": storable(why)})
+
+
+def storable(text: str) -> str:
+    """A message may quote a damaged file, and PostgreSQL takes neither NUL nor a surrogate."""
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def with_origin(deletion: Statement, part: Part) -> Statement:

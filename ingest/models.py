@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from corpus.access import visible_to
 from corpus.models import Corpus
 
 COUNTS = ("added", "updated", "duplicates", "deleted", "rejected")
@@ -22,7 +23,9 @@ class Import(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="imports")
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     created = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(auto_now=True)
     name = models.TextField()
+    node = models.TextField(blank=True, help_text="Where its files are, if it has their paths.")
     state = models.CharField(max_length=10, choices=State, default=State.RECEIVING, db_index=True)
 
     query = models.TextField(blank=True, help_text="For a fetch from PubMed.")
@@ -46,6 +49,10 @@ class Import(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("import", args=[self.pk])
+
+    @classmethod
+    def seen_by(cls, curator: Any) -> models.QuerySet["Import"]:
+        return cls.objects.filter(corpus__in=visible_to(curator).corpus_ids)
 
     @property
     def is_finished(self) -> bool:
@@ -96,11 +103,13 @@ class Chunk(models.Model):
         return f"chunk {self.pk}"
 
 
-class TermTableRow(models.Model):
-    """A fitted `biotext.pooling.TermTable`, packed."""
+class Claim(models.Model):
+    """The papers that a worker is busy with. See `ingest.claims`."""
 
-    version = models.OneToOneField("corpus.ModelVersion", models.CASCADE, primary_key=True)
-    content = models.BinaryField()
+    slot = models.IntegerField(primary_key=True)
+    papers = models.JSONField()
+
+    is_transient = True
 
     def __str__(self) -> str:
-        return f"term table {self.pk}"
+        return f"claim {self.slot}"

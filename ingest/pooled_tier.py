@@ -2,18 +2,19 @@
 
 import random
 import secrets
+from collections.abc import Collection
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from corpus import engines, stages, vectors
+from corpus import changes, engines, stages, vectors
 from corpus.batches import batched
-from corpus.models import ModelVersion, Paper, Stage
-from ingest.models import TermTableRow
+from corpus.locks import Busy, library_lock
+from corpus.models import ModelFile, ModelVersion, Paper, Stage
+from ingest import claims
 from ingest.work import Batch
 
 if TYPE_CHECKING:
@@ -49,12 +50,13 @@ def at_random(papers: QuerySet[Paper], count: int) -> list[int]:
     return found[:count]
 
 
-def next_of_sample(count: int) -> list[int]:
+def next_of_sample(count: int, without: Collection[int]) -> list[int]:
     """A large library is first encoded at random, so that the table suits all of it."""
     is_large = at_least(Paper.objects.filter(is_deleted=False), settings.POOL_SAMPLE + 1)
-    return (
-        at_random(stages.pending(Stage.ENCODED), count) if is_large and is_worth_fitting() else []
-    )
+    if not (is_large and is_worth_fitting()):
+        return []
+    sample = at_random(stages.pending(Stage.ENCODED), count + len(without))
+    return [pk for pk in sample if pk not in without][:count]
 
 
 def has_work() -> bool:
@@ -63,21 +65,29 @@ def has_work() -> bool:
     return is_worth_fitting() and at_least(encoded(), settings.POOL_SAMPLE)
 
 
-def work() -> bool:
-    if not has_work():
-        return False
-    version = stages.active(Stage.POOLED) or fit()
-    waiting = stages.pending(Stage.POOLED).values_list("pk", flat=True)
-    batch = Batch(list(waiting[:POOL_BATCH]))
-    pooled = table(version.fingerprint).pool(batch.articles)
-    batch.save_vectors(pooled, stages.active_id(Stage.ENCODED), pooled_with=version.pk)
-    return True
+def work(space: ModelVersion) -> bool:
+    if not (version := stages.active(Stage.POOLED)):
+        try:
+            with library_lock("fitting", wait=False):
+                version = stages.active(Stage.POOLED) or fit(space)
+        except Busy:
+            return False
+
+    def choose(taken: set[int]) -> list[int]:
+        waiting = stages.pending(Stage.POOLED).values_list("pk", flat=True)
+        return [pk for pk in waiting[: POOL_BATCH + len(taken)] if pk not in taken][:POOL_BATCH]
+
+    with claims.claimed(choose) as paper_ids:
+        if paper_ids:
+            batch = Batch(paper_ids)
+            pooled = table(version.fingerprint).pool(batch.articles)
+            batch.save_vectors(pooled, space.pk, pooled_with=version.pk)
+    return bool(paper_ids)
 
 
-def fit() -> ModelVersion:
+def fit(space: ModelVersion) -> ModelVersion:
     from biotext import pooling
 
-    space = ModelVersion.objects.get(stage=Stage.ENCODED, is_active=True)
     size = settings.POOL_SAMPLE
     sample, targets = [], []
     for ids in batched(encoded().values_list("pk", flat=True)[:size]):
@@ -88,12 +98,14 @@ def fit() -> ModelVersion:
                 targets.append(stored[paper_id])
     waiting = batched(at_random(stages.pending(Stage.POOLED), size))
     others = [article for ids in waiting for article in Batch(ids).articles]
-    packed = pooling.fit(sample, np.stack(targets), others, engines.encoder(space.name)).pack()
-    with transaction.atomic():
+    packed = pooling.fit(sample, np.stack(targets), others, engines.encoder_of(space)).pack()
+    with changes.writing():
+        if stages.active_id(Stage.ENCODED) != space.pk:
+            raise Busy  # The encoder was changed meanwhile.
         name = f"fitted on {len(sample):,} papers"
         version = stages.activate(Stage.POOLED, name, secrets.token_hex(8))
-        TermTableRow.objects.all().delete()
-        TermTableRow.objects.create(version=version, content=packed)
+        ModelFile.objects.filter(version__stage=Stage.POOLED).delete()
+        ModelFile.objects.create(version=version, kind="term-table", content=packed)
     return version
 
 
@@ -101,6 +113,4 @@ def fit() -> ModelVersion:
 def table(fingerprint: str) -> "TermTable":
     from biotext.pooling import TermTable
 
-    return TermTable.unpack(
-        bytes(TermTableRow.objects.get(version__fingerprint=fingerprint).content)
-    )
+    return TermTable.unpack(bytes(ModelFile.objects.get(version__fingerprint=fingerprint).content))

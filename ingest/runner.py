@@ -1,35 +1,48 @@
-"""Taking turns at the work. Whoever holds a lock does it: a worker, or a command."""
+"""Taking turns at imports. Whoever holds an import's lock runs it: a worker, or a command."""
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
 
-from filelock import Timeout
+from django.db import InterfaceError, OperationalError
+from django.db.models import QuerySet
+from django.utils import timezone
 
-from corpus.locks import node_lock
-from corpus.models import Stage
-from ingest import pipeline
+from corpus import processes, queues
+from corpus.locks import Busy, is_on_server, library_lock
 from ingest.importer import Importer, unfinished
 from ingest.models import Import
 
 logger = logging.getLogger(__name__)
 
+NODE_RESTART_TIME = timedelta(minutes=10)
 
-class Busy(Exception):
-    """Someone else is doing this work."""
+
+def runnable() -> QuerySet[Import]:
+    """Files that were named by their path can be read only on the node that named them."""
+    jobs = unfinished()
+    return jobs.filter(node__in=["", processes.node_name()]) if is_on_server() else jobs
 
 
 def run_import(import_id: int, on_progress: Callable[[Import], None] = lambda _: None) -> None:
-    try:
-        with node_lock(f"import-{import_id}").acquire(blocking=False):
-            if job := unfinished().filter(pk=import_id).first():
-                run_or_fail(job, on_progress)
-    except Timeout:
-        raise Busy from None
+    with library_lock(f"import-{import_id}", wait=False):
+        if job := unfinished().filter(pk=import_id).first():
+            run_or_fail(job, on_progress)
+
+
+def run_all(jobs: QuerySet[Import], on_progress: Callable[[Import], None] = lambda _: None) -> None:
+    """In order, since PubMed's updates must apply so; less those that others are running."""
+    for import_id in list(jobs.values_list("pk", flat=True)):
+        with suppress(Busy):
+            run_import(import_id, on_progress)
 
 
 def run_or_fail(job: Import, on_progress: Callable[[Import], None]) -> None:
     try:
         Importer(job, on_progress).run()
+    except (OperationalError, InterfaceError):
+        raise  # The import is not at fault, and goes on once the database is back.
     except Exception as error:
         # Left unfinished, it would be tried again for ever and hold up every command.
         logger.exception("Import %s failed", job.pk)
@@ -45,17 +58,18 @@ def stop(job: Import, why: str) -> None:
         job.save()
 
 
+def stop_stranded() -> None:
+    """End the imports that nobody has advanced for long, and that this node cannot read."""
+    idle = unfinished().filter(updated_at__lt=timezone.now() - NODE_RESTART_TIME)
+    working_nodes = [process.node for process in processes.running(queues.IMPORTS)]
+    for job in idle.exclude(pk__in=runnable()).exclude(node__in=working_nodes):
+        with suppress(Busy), library_lock(f"import-{job.pk}", wait=False):
+            stop(job, "no worker runs on the machine that has these files; import them again")
+
+
 def resume(job: Import) -> None:
     if job.can_resume:
         # The last failure is the one that stopped it; those of single files stand.
         job.failures.pop()
         job.state = Import.State.WAITING
         job.save()
-
-
-def run_step(until: Stage, blocked: set[Stage]) -> bool:
-    try:
-        with node_lock("pipeline").acquire(blocking=False):
-            return pipeline.run_step(until, blocked)
-    except Timeout:
-        raise Busy from None

@@ -10,7 +10,10 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from biotext.files import stamp
+from corpus import processes
+from corpus.access import visible_to
 from corpus.errors import Refusal
+from corpus.locks import sole_writer
 from corpus.models import Corpus
 from ingest.models import Chunk, Import, Part
 
@@ -19,13 +22,17 @@ LONGEST_CORPUS_NAME = 200
 DEFAULT_CORPUS = "Library"
 
 
-def corpus_named(name: str, **if_new: Any) -> Corpus:
+def corpus_named(name: str, curator: Any = None, **if_new: Any) -> Corpus:
     name = " ".join(name.split())
     if not name or len(name) > LONGEST_CORPUS_NAME or not name.isprintable():
         raise Refusal(f"A corpus needs a name of 1 to {LONGEST_CORPUS_NAME} printable characters.")
-    with transaction.atomic():
+    with sole_writer("corpora"):
         known = {corpus.name.casefold(): corpus for corpus in Corpus.objects.all()}
-        return known.get(name.casefold()) or Corpus.objects.create(name=name, **if_new)
+        if not (corpus := known.get(name.casefold())):
+            return Corpus.objects.create(name=name, curator=curator, **if_new)
+    if curator and corpus not in visible_to(curator).corpora:
+        raise Refusal(f"The name “{name}” is taken. Choose another.")
+    return corpus
 
 
 def in_numeric_order(name: str) -> list[int | str]:
@@ -73,6 +80,7 @@ def submit_files(paths: Sequence[Path], corpus_name: str) -> Import:
         job = Import.objects.create(
             corpus=corpus_named(corpus_name),
             name=describe([path.name for path in files]),
+            node=processes.node_name(),
             size=sum(part.size for part in parts),
             state=Import.State.WAITING,
         )

@@ -1,18 +1,15 @@
-"""A message only wakes a worker: what there is to do is in the database."""
-
 import time
 from contextlib import suppress
 from datetime import timedelta
 
 from celery import shared_task
 from django.utils import timezone
-from filelock import Timeout
 
 from biotext.errors import Unavailable
-from corpus import changes, stages
-from corpus.locks import node_lock
+from corpus import changes, health, queues
+from corpus.locks import Busy
 from corpus.models import Stage
-from ingest import pipeline, runner
+from ingest import pipeline, runner, stage_models
 from ingest.importer import unfinished
 from ingest.models import Import
 
@@ -20,42 +17,36 @@ SECONDS_A_TASK = 20
 
 
 @shared_task
-def store(import_id: int) -> None:
-    with suppress(runner.Busy):
-        runner.run_import(import_id)
-        advance.delay()
+def store() -> None:
+    """Run the imports that nobody else is running."""
+    runner.run_all(runner.runnable(), lambda _: queues.wake(advance))
 
 
 @shared_task
 def advance() -> None:
     """Carry batches of papers through the stages for a short while, then queue up again."""
+    blocked = health.resting()
+    # Models are fetched before the first paper waits for them.
+    for stage in sorted({Stage.ANNOTATED, Stage.ENCODED} - blocked):
+        try:
+            stage_models.ready(stage)
+        except Unavailable:
+            blocked.add(stage)
     deadline = time.monotonic() + SECONDS_A_TASK
-    blocked = pipeline.resting()
-    with suppress(runner.Busy):
-        while runner.run_step(Stage.ENCODED, blocked):
+    with suppress(Busy):
+        while pipeline.run_step(Stage.ENCODED, blocked):
             if time.monotonic() > deadline:
-                advance.delay()
+                queues.wake(advance)
                 return
-
-
-@shared_task
-def prepare_models(wait: bool = False) -> None:
-    """Fetch and load the models before the first paper waits for them."""
-    with suppress(Timeout), node_lock("pipeline").acquire(blocking=wait):
-        for stage in sorted({Stage.ANNOTATED, Stage.ENCODED} - pipeline.resting()):
-            with suppress(Unavailable):
-                pipeline.ready(stage)
-    advance.delay()
 
 
 @shared_task
 def sweep() -> None:
     """Pick up whatever a lost message or a killed process has left undone."""
-    for import_id in unfinished().values_list("pk", flat=True):
-        store.delay(import_id)
-    # `advance` retries a missing model only where papers wait for it.
-    is_due = any(not stages.pending(s).exists() for s in pipeline.failing() - pipeline.resting())
-    (prepare_models if is_due else advance).delay()
+    if unfinished().exists():
+        runner.stop_stranded()
+        queues.wake(store)
+    queues.wake(advance)
     long_ago = timezone.now() - timedelta(days=1)
     Import.objects.filter(state=Import.State.RECEIVING, created__lt=long_ago).delete()
     changes.prune()

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from biotext.encoders import Article, Vectors
@@ -36,7 +35,7 @@ class Batch:
     def save_vectors(self, made: Vectors, space: int, **stage_column: int) -> None:
         """Papers that already have the encoder's own vector keep it."""
         rows = {paper_id: row for row, paper_id in enumerate(self.ids)}
-        with transaction.atomic():
+        with changes.writing():
             wanted = self.unchanged().exclude(encoded_with=space)
             done = list(wanted.values_list("pk", flat=True))
             vectors.save(done, made[[rows[paper_id] for paper_id in done]], space)

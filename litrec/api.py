@@ -75,10 +75,18 @@ class StatusOut(Schema):
     problems: list[str]
     models: dict[str, str | None] = Field({}, description="For admins.")
     imports: list[dict[str, Any]] = Field([], description="For admins: those not yet finished.")
-    index: dict[str, int] = Field({}, description="For admins.")
+    index: dict[str, int] = Field({}, description="For admins, as are the rest.")
+    devices: dict[str, str] = {}
+    processes: list[dict[str, Any]] = []
+    queues: list[dict[str, Any]] = []
+    broker: str = ""
+    database: dict[str, Any] = {}
+    disk: dict[str, int] = {}
+    mail: dict[str, Any] = {}
+    warnings: list[str] = []
 
 
 @api.get("/status", response=StatusOut, exclude_unset=True, tags=["status"])
 def library_status(request: HttpRequest) -> Any:
     """The corpora that you may see, and how far their papers have come."""
-    return status(visible_to(request.user), index.current(), is_admin(request.user))
+    return status(visible_to(request.user), index.published_now(), is_admin(request.user))

@@ -15,7 +15,11 @@ COMMANDS = {
     "status": "show the corpora, the models and each stage's progress",
     "setup": "download MeSH and the models now, or change the preset",
     "reindex": "rebuild the search indexes from the database",
-    "worker": "run a Celery worker without the site",
+    "invite": "print a one-time link that makes an account",
+    "backup": "write the whole library to one file, even while it runs",
+    "restore": "fill a library from a backup",
+    "worker": "run Celery workers without the site",
+    "scheduler": "run the scheduler alone",
 }
 USAGE = "\n".join(
     [
@@ -38,7 +42,7 @@ def run(arguments: list[str]) -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
-    from django.db import DatabaseError
+    from django.db import Error
 
     name = arguments[0]
     try:
@@ -52,8 +56,9 @@ def run(arguments: list[str]) -> None:
         execute_from_command_line(["litrec", *arguments])
     except BrokenPipeError:
         raise
-    except DatabaseError as error:
-        sys.exit(f"litrec: the database cannot be used: {error}")
+    except Error as error:
+        cause = str(error).partition("\n")[0]
+        sys.exit(f"litrec: the database cannot be used: {cause}")
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"litrec: {error}")
 

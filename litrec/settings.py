@@ -1,7 +1,10 @@
 """Every setting comes from the environment; docs/settings.md lists them."""
 
+import secrets
 from pathlib import Path
+from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 from litrec import environment
@@ -11,7 +14,11 @@ PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 DATA_DIR = environment.folder("LITREC_DATA_DIR") or user_data_path("litrec", appauthor=False)
-environment.make_private(DATA_DIR)
+POSTGRESQL = environment.database("DATABASE_URL")
+REDIS_URL = environment.url("REDIS_URL", ("redis", "rediss"), "redis://:PASSWORD@HOST:6379/0")
+# SQLite gives its side files the mode of the database.
+environment.make_private(DATA_DIR, [] if POSTGRESQL else ["library.sqlite3"])
+environment.set_up_libraries()
 MODELS_DIR = DATA_DIR / "models"
 DOWNLOADS = environment.folder("LITREC_DOWNLOADS")
 
@@ -28,16 +35,41 @@ NCBI_API_KEY = environment.text("NCBI_API_KEY")
 NCBI_EMAIL = environment.text("NCBI_EMAIL")
 
 DEBUG = False
-SECRET_KEY = environment.text("LITREC_SECRET_KEY") or environment.secret_key(
-    DATA_DIR / "secret_key"
-)
+GIVEN_SECRET_KEY = environment.text("LITREC_SECRET_KEY")
+# Without a given key, `ready_database` puts the library's own here, which all its nodes share.
+SECRET_KEY = GIVEN_SECRET_KEY or secrets.token_urlsafe(50)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+# Probes ask each node for these directly: by its IP address, and without TLS.
+OPERATOR_PATHS = r"^(health|metrics)/?$"
 BASE_URL = ""
 if address := environment.site_address("LITREC_BASE_URL"):
     BASE_URL = address.geturl()
     ALLOWED_HOSTS.append(str(address.hostname))
     CSRF_TRUSTED_ORIGINS = [BASE_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = address.scheme == "https"
+if BASE_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [OPERATOR_PATHS]
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# For links in mail, which must never take their host from a stranger's request.
+SITE_URL = BASE_URL or "http://127.0.0.1:8000"
+TRUSTED_PROXY = environment.text("LITREC_TRUSTED_PROXY", "127.0.0.1" if BASE_URL else "")
+METRICS_TOKEN = environment.text("LITREC_METRICS_TOKEN")
+
+MAIL_SERVER = environment.mail_server("EMAIL_URL")
+vars().update(MAIL_SERVER)
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = environment.text(
+    "LITREC_EMAIL_FROM", f"litrec@{address.hostname if address else 'localhost'}"
+)
+
+OIDC_ISSUER = environment.url("LITREC_OIDC_ISSUER", ("https", "http"), "https://id.example.org")
+OIDC_CLIENT_ID = environment.text("LITREC_OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = environment.text("LITREC_OIDC_CLIENT_SECRET")
+OIDC_NAME = environment.text("LITREC_OIDC_NAME", "your institution")
+OIDC_DOMAINS = environment.text("LITREC_OIDC_DOMAINS").lower().replace(",", " ").split()
+if OIDC_ISSUER and not OIDC_CLIENT_ID:
+    raise ImproperlyConfigured("LITREC_OIDC_ISSUER needs LITREC_OIDC_CLIENT_ID beside it")
 
 # Cookies are shared by all ports of a host, and so with any other Django site on this one.
 SESSION_COOKIE_NAME = "litrec_session"
@@ -61,6 +93,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "litrec.operations.metrics.measure",
+    "litrec.middleware.admit_probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "litrec.middleware.guard",
@@ -95,28 +129,45 @@ STATICFILES_DIRS = [ASSETS / "static"]
 # Straight from the packages: there is nothing to collect, and nothing is written there.
 WHITENOISE_USE_FINDERS = True
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "library.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-16000",
-        },
-    }
+SQLITE: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / "library.sqlite3",
+    "OPTIONS": {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-16000",
+    },
 }
+DATABASES = {"default": (POSTGRESQL or SQLITE) | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = f"sqla+sqlite:///{DATA_DIR / 'queue.sqlite3'}"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"connect_args": {"timeout": 60}}
+QUEUE_APP = "litrec.celery"
+QUEUE_FILE = DATA_DIR / "queue.sqlite3"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 2, "socket_timeout": 10, "socket_keepalive": True}
+    if REDIS_URL
+    else {"connect_args": {"timeout": 60}}
+)
+if REDIS_URL.startswith("rediss:") and "ssl_cert_reqs" not in REDIS_URL:
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}  # Celery's default checks nothing.
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "quick"
+CELERY_TASK_ROUTES = {
+    "ingest.tasks.store": {"queue": "imports"},
+    "ingest.tasks.advance": {"queue": "stages"},
+}
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "ingest.tasks.sweep", "schedule": 10},
-    "tidy": {"task": "litrec.tasks.tidy", "schedule": 3600},
+    task: {"task": task, "schedule": seconds, "options": {"expires": 6 * seconds}}
+    for task, seconds in [
+        ("ingest.tasks.sweep", 10),
+        ("litrec.tasks.send_links", 60),
+        ("litrec.tasks.tidy", 900),
+    ]
 }
 
 UPLOAD_BYTES = 1 << 30

@@ -1,4 +1,4 @@
-"""The worker process that `litrec serve` keeps alive."""
+"""Keeping one worker process alive for each queue."""
 
 import logging
 import os
@@ -6,18 +6,19 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 logger = logging.getLogger(__name__)
 
 RESTART_SECONDS = 3
 
 
-def supervise_worker(stop: threading.Event) -> None:
+def supervise(options: list[str], stop: threading.Event) -> None:
     while not stop.is_set():
-        # Its own process group: Ctrl-C reaches only the server, which ends the group as a whole.
+        # Its own process group: Ctrl-C reaches only the parent, which ends the group as a whole.
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", "litrec", "worker", "--supervised"],
+            [sys.executable, "-P", "-m", "litrec", "worker", "--supervised", *options],
             stdin=subprocess.PIPE,
             stdout=sys.stderr,
             start_new_session=True,
@@ -28,5 +29,32 @@ def supervise_worker(stop: threading.Event) -> None:
             with suppress(ProcessLookupError):
                 os.killpg(worker.pid, signal.SIGKILL)
         if not stop.is_set():
-            logger.warning("The worker ended with status %s; starting another.", worker.returncode)
+            logger.warning("A worker ended with status %s; starting another.", worker.returncode)
             stop.wait(RESTART_SECONDS)
+
+
+@contextmanager
+def workers(queues: Sequence[str], with_scheduler: bool) -> Iterator[None]:
+    stop = threading.Event()
+    options = [["--queue", queue] for queue in queues]
+    if with_scheduler and options:
+        options[0].append("--with-scheduler")
+    supervisors = [threading.Thread(target=supervise, args=[each, stop]) for each in options]
+    try:
+        for supervisor in supervisors:
+            supervisor.start()
+        yield
+    finally:
+        stop.set()
+        for supervisor in filter(threading.Thread.is_alive, supervisors):
+            supervisor.join()
+
+
+def die_with_parent() -> None:
+    """The parent holds the other end of standard input, which closes however it ends."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()

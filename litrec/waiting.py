@@ -1,15 +1,14 @@
 """Bringing an import to a stage from the command line, alone or beside a running worker."""
 
 import time
-from contextlib import suppress
 
 from biotext.errors import Unavailable
-from corpus import stages
+from corpus import processes, queues, stages
 from corpus.access import COMMAND_LINE, Scope, visible_to
+from corpus.locks import Busy
 from corpus.models import Stage
 from corpus.progress import progress
-from ingest import pipeline, runner
-from ingest.importer import unfinished
+from ingest import pipeline, runner, stage_models
 from ingest.models import Import
 from litrec.terminal import Display
 
@@ -17,20 +16,21 @@ POLL_SECONDS = 0.2
 
 
 def until_stored(job: Import, display: Display) -> None:
-    # Older imports go first, since PubMed's updates must apply in order.
-    for earlier in list(unfinished().filter(pk__lt=job.pk, query="").values_list("pk", flat=True)):
-        with suppress(runner.Busy):
-            runner.run_import(earlier)
+    runner.run_all(runner.runnable().filter(pk__lt=job.pk, query=""))
     while not job.is_finished:
         try:
             runner.run_import(job.pk, display.show_import)
-        except runner.Busy:
+        except Busy:
             time.sleep(POLL_SECONDS)
         except KeyboardInterrupt:
             runner.stop(job, "the import was interrupted")
             raise
         job.refresh_from_db()
         display.show_import(job)
+    if processes.running(queues.STAGES):
+        from ingest.tasks import advance  # Slow, and of no use without a worker.
+
+        queues.wake(advance)
 
 
 def until_processed(job: Import, until: Stage, display: Display) -> set[Stage]:
@@ -41,18 +41,24 @@ def until_processed(job: Import, until: Stage, display: Display) -> set[Stage]:
         # Papers that look finished are not, once the model or the vocabulary has changed.
         if stages.active(stage):
             try:
-                pipeline.ready(stage)
+                stage_models.adopt(stage)
             except Unavailable:
                 blocked.add(stage)
-    shown = own = Scope((job.corpus,))
+    own = Scope((job.corpus,))
     while True:
+        # The rest of the library can be left to a worker.
+        has_help = bool(processes.running(queues.STAGES))
         try:
-            if not runner.run_step(until, blocked):
+            if has_help and is_done(own, {*wanted} - blocked):
                 return blocked
-            shown = visible_to(COMMAND_LINE)
-        except runner.Busy:
-            # A worker is at it, and the rest of the library can be left to it.
-            if not any(own.restrict(stages.pending(s)).exists() for s in {*wanted} - blocked):
+            if not pipeline.run_step(until, blocked):
+                return blocked
+        except Busy:
+            if is_done(own, {*wanted} - blocked):
                 return blocked
             time.sleep(POLL_SECONDS)
-        display.show_stages(progress(shown), len(wanted))
+        display.show_stages(progress(own if has_help else visible_to(COMMAND_LINE)), len(wanted))
+
+
+def is_done(scope: Scope, wanted: set[Stage]) -> bool:
+    return not any(scope.restrict(stages.pending(stage)).exists() for stage in wanted)

@@ -10,7 +10,7 @@ from tantivy import Query
 from biotext.encoders import Vectors
 from biotext.errors import Unavailable
 from biotext.words import stems
-from corpus import engines
+from corpus import engines, vocabulary
 from corpus.citation import as_doi, as_pmid
 from corpus.errors import Refusal
 from corpus.models import ModelVersion
@@ -57,7 +57,7 @@ def parse(text: str) -> ParsedQuery:
     if len(text) > LONGEST_QUERY:
         raise Refusal(f"The query is longer than the limit of {LONGEST_QUERY:,} characters.")
     text = " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
-    lexicon = engines.lexicon_at_hand()
+    lexicon = vocabulary.of_library()
     matches = lexicon.match(text) if lexicon else []
     return ParsedQuery(text, frozenset(stems(text)), frozenset(m.concept.id for m in matches))
 
@@ -69,9 +69,9 @@ def query_vector(text: str, space: int) -> Vectors | None:
     if time.time() - encoder_failed_at.get(model.name, 0) < RETRY_ENCODER_SECONDS:
         return None
     try:
-        encoder = engines.encoder(model.name)
+        encoder = engines.encoder_of(model)
     except Unavailable as missing:
         logger.warning("Ranking by words alone: %s", missing)
         encoder_failed_at[model.name] = time.time()
         return None
-    return encoder.encode_queries([text])[0] if encoder.version == model.fingerprint else None
+    return encoder.encode_queries([text])[0]

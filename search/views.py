@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from corpus import papers
-from corpus.access import Scope, is_admin
+from corpus.access import Scope, is_curator
 from corpus.errors import Refusal
 from corpus.guards import for_readers
 from corpus.progress import paper_count, progress
@@ -55,7 +55,7 @@ def result_list(request: HttpRequest, scope: Scope) -> dict[str, Any]:
 @for_readers
 def search(request: HttpRequest, scope: Scope) -> HttpResponse:
     library_size = paper_count(scope)
-    if not library_size and is_admin(request.user):
+    if not library_size and is_curator(request.user):
         return redirect("add")
     chosen = request.GET.getlist("corpus")
     narrowed = scope.only(chosen)

@@ -22,3 +22,7 @@ for (const form of document.querySelectorAll("form[data-busy]")) {
   form.addEventListener("submit", () => show(true));
   window.addEventListener("pageshow", () => show(false));
 }
+
+for (const form of document.querySelectorAll("form[data-confirm]")) {
+  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
+}

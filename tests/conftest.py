@@ -1,26 +1,20 @@
 import itertools
-import os
-import shutil
-import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from urllib.parse import parse_qsl
 
 import hypothesis
 import pytest
-from django.conf import settings as django_settings
 
-from biotext.encoders import MINILM
-from biotext.encoders.transformer import Source, prepare
 from corpus import papers
 from corpus.access import COMMAND_LINE, visible_to
 from corpus.models import Stage
-from ingest import runner, submit
+from ingest import pipeline, runner, stage_models, submit
 from search import index, query, ranking
 from search.filters import Filters
 from tests import samples
+from tests.mail import MailServer
+from tests.shell import Shell
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -56,7 +50,7 @@ class Library:
 
     def process(self, until="encoded"):
         blocked = set()
-        while runner.run_step(Stage(until), blocked):
+        while pipeline.run_step(Stage(until), blocked):
             pass
         return blocked
 
@@ -81,7 +75,9 @@ class Library:
 @pytest.fixture
 def library(db, settings, tmp_path):
     settings.DATA_DIR = tmp_path / "data"
+    settings.DATA_DIR.mkdir()
     query.encoder_failed_at.clear()
+    stage_models.adopted.clear()
     return Library(tmp_path)
 
 
@@ -96,32 +92,6 @@ def researcher(django_user_model):
     return django_user_model.objects.create_user("researcher")
 
 
-class Shell:
-    """The `litrec` command in processes of its own, on a new data folder."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        self.data = folder / "own-data"
-        self.command = os.environ.get("LITREC_COMMAND") or Path(sys.executable).parent / "litrec"
-        self.env = os.environ | {"LITREC_DATA_DIR": str(self.data)}
-
-    def start(self, *arguments, **options):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        command = [self.command, *map(str, arguments)]
-        return subprocess.Popen(command, env=self.env, cwd=self.folder, text=True, **pipes)
-
-    def run(self, *arguments, status=0):
-        with self.start(*arguments) as process:
-            out, err = process.communicate(timeout=240)
-        assert "Traceback" not in err
-        assert process.returncode == status, err
-        return subprocess.CompletedProcess(arguments, status, out, err)
-
-    def write(self, name, text):
-        (self.folder / name).write_text(text, encoding="utf-8")
-        return name
-
-
 @pytest.fixture
 def bare_shell(tmp_path):
     return Shell(tmp_path)
@@ -129,11 +99,7 @@ def bare_shell(tmp_path):
 
 @pytest.fixture
 def shell(bare_shell):
-    """With the encoder already converted, which saves ten seconds a test."""
-    converted = prepare(Source(MINILM), django_settings.MODELS_DIR)
-    target = bare_shell.data / "models" / converted.name
-    shutil.copytree(converted, target, copy_function=os.link)
-    return bare_shell
+    return bare_shell.with_encoder()
 
 
 @pytest.fixture
@@ -145,6 +111,7 @@ def web_server():
             body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
             form = dict(parse_qsl(body))
             server.requests.append((self.path, form))
+            server.headers = self.headers
             status, content, *kind = server.answer(self.path, form)
             self.send_response(status)
             self.send_header("Content-Type", kind[0] if kind else "text/xml")
@@ -184,3 +151,20 @@ def pubmed(web_server, settings):
     web_server.answer = answer
     settings.EUTILS_URL = web_server.url
     return web_server
+
+
+@pytest.fixture
+def curator(django_user_model):
+    return django_user_model.objects.create_user("curator", is_curator=True)
+
+
+@pytest.fixture
+def mail_server(settings):
+    """A real SMTP server, which this process is set to use."""
+    server = MailServer()
+    settings.MAIL_SERVER = {"EMAIL_HOST": "127.0.0.1"}
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+    server.start()
+    yield server
+    server.stop()

@@ -1,4 +1,7 @@
-"""The real settings, kept away from the developer's own library and environment."""
+"""The real settings, kept away from the developer's own library and environment.
+
+With TEST_DATABASE_URL and TEST_REDIS_URL, which `scripts/with-servers` sets, all runs on those.
+"""
 
 import atexit
 import os
@@ -6,7 +9,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-for name in [name for name in os.environ if name.startswith(("LITREC_", "NCBI_"))]:
+OURS = ("LITREC_", "NCBI_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
+for name in [name for name in os.environ if name.startswith(OURS)]:
     if name != "LITREC_COMMAND":
         del os.environ[name]
 scratch = tempfile.mkdtemp(prefix="litrec-tests-")
@@ -17,10 +21,13 @@ os.environ |= {
     "LITREC_DOWNLOADS": str(Path(__file__).parent / "fixtures" / "vocab"),
     "LITREC_EUTILS_URL": "http://127.0.0.1:1/",
     "LITREC_MESH_URL": "http://127.0.0.1:1/",
+    "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
+    "REDIS_URL": os.environ.get("TEST_REDIS_URL", ""),
 }
 
 from litrec.settings import *  # noqa: E402, F403
 
-DATABASES["default"]["TEST"] = {"NAME": f"{scratch}/test.sqlite3"}  # noqa: F405
+if not os.environ["DATABASE_URL"]:
+    DATABASES["default"]["TEST"] = {"NAME": f"{scratch}/test.sqlite3"}  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 EUTILS_RETRY_SECONDS = 0.01

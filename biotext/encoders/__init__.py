@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from biotext import hardware
 from biotext.encoders.base import Article, Encoder, Vectors
 from biotext.files import obtain
 
-__all__ = ["Article", "Encoder", "Vectors", "canonical_name", "load_encoder", "uses_key_terms"]
+__all__ = ["Article", "Encoder", "Vectors"]
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 PUBMEDBERT = "NeuML/pubmedbert-base-embeddings"
@@ -35,6 +36,13 @@ def canonical_name(name: str) -> str:
 
 def uses_key_terms(name: str) -> bool:
     return name == BIOWORDVEC or Path(name).is_file()
+
+
+def device() -> str:
+    """Where this process would encode papers."""
+    if gpu := hardware.cuda_device():
+        return f"GPU ({gpu}), half precision"
+    return f"CPU, {hardware.threads()} thread{'s' * (hardware.threads() > 1)}"
 
 
 def load_encoder(name: str, cache: Path, downloads: Path | None = None) -> Encoder:

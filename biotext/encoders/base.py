@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+Text = str | tuple[str, str]
 
 
 class Article(NamedTuple):
@@ -21,6 +22,10 @@ class Encoder(Protocol):
     """Puts articles and queries into one space, where the inner product measures relatedness."""
 
     version: str
+
+    @property
+    def batch_size(self) -> int:
+        """How many articles make a few seconds of work."""
 
     def encode_articles(self, articles: Sequence[Article]) -> Vectors: ...
 

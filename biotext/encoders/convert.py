@@ -60,26 +60,27 @@ def save_graph(model: SentenceTransformer, folder: Path, levels: int) -> None:
     tokenizer.save(str(folder / TOKENIZER_FILE))
 
 
-def graph_agrees(model: SentenceTransformer, folder: Path) -> bool:
+def agreement(model: SentenceTransformer, folder: Path, levels: int) -> float:
+    save_graph(model, folder, levels)
     original = unit_length(model.encode(PROBES))
     converted = unit_length(GraphModel(folder).encode_document(PROBES))
-    return bool(np.sum(original * converted, axis=1).min() >= LEAST_COSINE)
+    return float(np.sum(original * converted, axis=1).min())
 
 
-def convert(source: Source, folder: Path) -> None:
+def convert(source: Source, folder: Path, form: str) -> None:
     model = load(source)
-    if is_plain_bert(model):
+    if form != "original" and is_plain_bert(model):
         # Full int8 products saturate on x86 processors that lack VNNI; seven bits do not.
-        for levels in (127, 63):
+        cosine, levels = max((agreement(model, folder, each), each) for each in (127, 63))
+        if cosine >= LEAST_COSINE:
             save_graph(model, folder, levels)
-            if graph_agrees(model, folder):
-                return
+            return
         (folder / GRAPH_FILE).unlink()
     model.save(str(folder / TORCH_FOLDER), create_model_card=False)
 
 
 if __name__ == "__main__":
     try:
-        convert(Source(*json.loads(sys.argv[1])), Path(sys.argv[2]))
+        convert(Source(*json.loads(sys.argv[1])), Path(sys.argv[2]), sys.argv[3])
     except Exception as error:
         sys.exit(" ".join(str(error).split())[:300] or type(error).__name__)

@@ -1,4 +1,7 @@
-"""Encoding with sentence-transformers models: as an int8 graph where possible, else on torch."""
+"""Encoding with sentence-transformers models.
+
+Papers go to a GPU where there is one. All else runs as an int8 graph where possible, else on torch.
+"""
 
 import json
 import os
@@ -6,17 +9,16 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from biotext.encoders.base import Article, Vectors, unit_length
+from biotext import hardware
+from biotext.encoders.base import Article, Text, Vectors, unit_length
 from biotext.errors import Unavailable
-from biotext.files import build_once, fingerprint, open_built, stamp
-
-Text = str | tuple[str, str]
+from biotext.files import build_once, content_digest, fingerprint, open_built
 
 GRAPH_FORMAT = 1
 GRAPH_FILE = "model.onnx"
@@ -30,21 +32,22 @@ class Source(NamedTuple):
     name: str
     cls_tokens: int = 0
 
-    @property
-    def version(self) -> str:
-        folder = Path(self.name)
-        files = sorted(filter(Path.is_file, folder.iterdir())) if folder.is_dir() else []
-        return fingerprint(*self, stamp(*files))
+    def version(self, cache: Path) -> str:
+        if not (folder := Path(self.name)).is_dir():
+            return fingerprint(*self)
+        files = sorted(filter(Path.is_file, folder.glob("[!.]*")))
+        return fingerprint(content_digest(files, cache), self.cls_tokens)
 
 
 class GraphModel:
     """Runs one text per core at a time: no padding, and no vector depends on its batch."""
 
     def __init__(self, folder: Path) -> None:
+        # Once it is imported, it has already reported to its makers.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(
@@ -58,23 +61,22 @@ class GraphModel:
         return self.session.run(None, inputs)[0][0]
 
     def encode_document(self, texts: Sequence[Text]) -> Vectors:
-        with ThreadPoolExecutor(usable_cores()) as threads:
+        with ThreadPoolExecutor(hardware.threads() if len(texts) > 1 else 1) as threads:
             return np.stack(list(threads.map(self.encode_one, texts)))
 
     encode_query = encode_document
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def prepare(source: Source, cache: Path, form: str = "encoder") -> Path:
+    """Download and convert the model once, in a process of its own so that torch stays there.
 
-
-def prepare(source: Source, cache: Path) -> Path:
-    """Download and convert the model once, in a process of its own so that torch stays there."""
+    The form "original" keeps the weights as they are.
+    """
 
     def convert(folder: Path) -> None:
         command = [sys.executable, "-P", "-m", "biotext.encoders.convert"]
         done = subprocess.run(
-            [*command, json.dumps(source), str(folder)],
+            [*command, json.dumps(source), str(folder), form],
             capture_output=True,
             text=True,
             stdin=subprocess.DEVNULL,
@@ -83,7 +85,7 @@ def prepare(source: Source, cache: Path) -> Path:
             cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
             raise Unavailable(f"the encoder {source.name} could not be loaded: {cause}")
 
-    return build_once(cache / f"encoder-{GRAPH_FORMAT}-{source.version}", convert)
+    return build_once(cache / f"{form}-{GRAPH_FORMAT}-{source.version(cache)}", convert)
 
 
 def open_model(folder: Path) -> Any:
@@ -91,7 +93,17 @@ def open_model(folder: Path) -> Any:
         return GraphModel(folder)
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(str(folder / TORCH_FOLDER))
+    return SentenceTransformer(str(folder / TORCH_FOLDER), device="cpu")
+
+
+def in_half_precision(source: Source, cache: Path, device: str = "cuda") -> Any:
+    from biotext.encoders.half_precision import HalfPrecisionModel
+
+    converted = prepare(source, cache)
+    if not (converted / GRAPH_FILE).exists():
+        return HalfPrecisionModel(converted / TORCH_FOLDER, None, device)
+    original = prepare(source, cache, "original")
+    return HalfPrecisionModel(original / TORCH_FOLDER, converted / TOKENIZER_FILE, device)
 
 
 class TransformerEncoder:
@@ -100,14 +112,24 @@ class TransformerEncoder:
             source: open_built(partial(prepare, source, cache), open_model)
             for source in {articles, queries}
         }
-        self.article_model, self.query_model = models[articles], models[queries]
-        self.version = fingerprint(articles.version, queries.version)
+        self.on_cpu, self.query_model = models[articles], models[queries]
+        self.on_gpu = partial(in_half_precision, articles, cache)
+        self.version = fingerprint(articles.version(cache), queries.version(cache))
         # MedCPT was trained on (title, abstract) pairs, and for the plain inner product.
         self.is_dual = articles != queries
 
     @classmethod
     def from_name(cls, name: str, cache: Path) -> "TransformerEncoder":
         return cls(Source(name), Source(name), cache)
+
+    @cached_property
+    def article_model(self) -> Any:
+        """Chosen late, so that a process that only answers queries never starts CUDA."""
+        return self.on_gpu() if hardware.cuda_device() else self.on_cpu
+
+    @property
+    def batch_size(self) -> int:
+        return 128 if self.article_model is self.on_cpu else 2048
 
     def encode_articles(self, articles: Sequence[Article]) -> Vectors:
         if self.is_dual:

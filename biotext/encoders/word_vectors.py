@@ -18,7 +18,7 @@ import numpy as np
 
 from biotext.encoders.base import Article, Vectors, unit_length
 from biotext.errors import Unavailable
-from biotext.files import build_once, stamp, unpacked
+from biotext.files import build_once, content_digest, unpacked
 from biotext.words import WORD
 
 BIOWORDVEC_URL = (
@@ -120,8 +120,10 @@ def index_words(path: Path, folder: Path) -> None:
 
 
 class WordVectorEncoder:
+    batch_size = 500
+
     def __init__(self, path: Path, cache: Path) -> None:
-        self.version = stamp(path)
+        self.version = content_digest([path], cache)
         try:
             folder = build_once(cache / f"words-{self.version}", lambda to: index_words(path, to))
         except (ValueError, EOFError, OSError, struct.error) as error:

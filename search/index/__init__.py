@@ -1,6 +1,18 @@
 """This node's indexes. The database is the truth; these follow its change log."""
 
+from search.index.follower import changes_behind, expected_device, facts, follow
 from search.index.snapshot import Snapshot
-from search.index.writer import catch_up, current, follow, rebuild
+from search.index.writer import catch_up, current, published_now, rebuild, settle
 
-__all__ = ["Snapshot", "catch_up", "current", "follow", "rebuild"]
+__all__ = [
+    "Snapshot",
+    "catch_up",
+    "changes_behind",
+    "current",
+    "expected_device",
+    "facts",
+    "follow",
+    "published_now",
+    "rebuild",
+    "settle",
+]

@@ -35,6 +35,8 @@ class Manifest(msgspec.Struct, frozen=True):
     space: int
     base: str = ""
     recent: str = ""
+    # How many documents have been replaced since `words` was built.
+    replaced: int = 0
 
     def publish(self) -> None:
         draft = root() / "manifest.draft"

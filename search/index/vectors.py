@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from biotext.encoders import Vectors
 from search.filters import Filters
+from search.index import gpu
 
 Ids = NDArray[np.int64]
 
@@ -44,6 +45,7 @@ class Segment:
     members: Ids
     # The papers whose vector in the base no longer holds.
     replaces: Ids
+    gpu_copy: gpu.GpuCopy | None = None
 
     @classmethod
     def of(cls, batches: Iterable[Sequence[Row]] = (), replaces: Collection[int] = ()) -> "Segment":
@@ -104,6 +106,12 @@ class Segment:
     def nearest(self, query: Vectors, mask: NDArray[np.bool_], limit: int) -> dict[int, Closeness]:
         if not (limit := min(limit, int(mask.sum()))):
             return {}
+        if (copy := self.gpu_copy) and copy.works and mask.sum() > gpu.MOST_NOMINATED:
+            nominated = np.zeros_like(mask)
+            nominated[copy.nominate(query)] = True
+            # Under a narrow filter too few are left, and the CPU searches all that pass it.
+            if (nominated & mask).sum() >= limit:
+                mask = nominated & mask
         # One query cannot be split, and waiting for idle threads costs more than the search.
         faiss.omp_set_num_threads(1)
         bits = np.packbits(mask, bitorder="little")
@@ -126,6 +134,10 @@ class VectorIndex:
             (recent, np.ones(len(recent.rows), bool)),
         ]
         self.size = sum(int(live.sum()) for _, live in self.segments)
+
+    @property
+    def is_on_gpu(self) -> bool:
+        return any(each.gpu_copy and each.gpu_copy.works for each, _ in self.segments)
 
     def nearest(self, query: Vectors, filters: Filters, limit: int) -> dict[int, Closeness]:
         """The closest papers that pass the filters, closest first."""

@@ -70,7 +70,9 @@ def document(paper: FullPaper) -> Document:
         entry.add_integer("corpus", corpus_id)
     entry.add_integer("year", citation.year or 0)
     month_and_day = "".join(filter(str.isdecimal, citation.date[4:10]))[:4].ljust(4, "0")
-    entry.add_integer("recency", (citation.year or 0) * 10_000 + int(month_and_day))
+    date = (citation.year or 0) * 10_000 + int(month_and_day)
+    # With the id, every node lists the papers of one day in the same order.
+    entry.add_integer("recency", date * 10**10 + paper.id)
     if paper.annotation:
         for concept in {mention.concept for mention in paper.annotation.mentions}:
             entry.add_text("concept", concept)
@@ -90,12 +92,17 @@ def open_index(folder: Path, create: bool = False) -> Index:
 class WordWriter:
     def __init__(self, folder: Path, is_new: bool) -> None:
         self.is_new = is_new
-        self.writer = open_index(folder, create=is_new).writer(WRITER_BYTES, num_threads=1)
+        self.replaced = 0
+        index = open_index(folder, create=is_new)
+        self.before = index.searcher()
+        self.writer = index.writer(WRITER_BYTES, num_threads=1)
 
     def replace(self, paper_ids: Iterable[int], papers: Iterable[FullPaper]) -> None:
         """`papers` are those of the ids that still exist."""
         if not self.is_new:
-            self.writer.delete_documents_by_query(among(list(paper_ids)))
+            outdated = among(list(paper_ids))
+            self.replaced += self.before.search(outdated, 1).count  # type: ignore[attr-defined]
+            self.writer.delete_documents_by_query(outdated)
         for paper in papers:
             self.writer.add_document(document(paper))
 

@@ -3,12 +3,11 @@
 import logging
 import secrets
 import shutil
-import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import msgspec
-from django.db import close_old_connections
 
 from corpus import changes, papers, stages, vectors
 from corpus.batches import batched, id_batches
@@ -25,14 +24,14 @@ logger = logging.getLogger(__name__)
 
 CHANGES_AT_ONCE = 100
 MOST_RECENT_VECTORS = 10_000
-FOLLOW_SECONDS = 0.5
 
 
 def new_name(kind: str) -> str:
     return f"{kind}-{secrets.token_hex(6)}"
 
 
-def write_words(name: str, batches: Iterable[list[int]], is_new: bool = False) -> None:
+def write_words(name: str, batches: Iterable[list[int]], is_new: bool = False) -> int:
+    """Returns how many documents it replaced."""
     writer = WordWriter(root() / name, is_new)
     is_complete = False
     try:
@@ -41,6 +40,7 @@ def write_words(name: str, batches: Iterable[list[int]], is_new: bool = False) -
         is_complete = True
     finally:
         writer.close(commit=is_complete)
+    return writer.replaced
 
 
 def vector_rows(paper_ids: Collection[int], space: int) -> list["Row"]:
@@ -103,15 +103,27 @@ def publish(manifest: Manifest) -> Manifest:
     return manifest
 
 
-def build() -> Manifest:
+def build(only_while_quiet: bool = False) -> Manifest:
     # Taken first: what changes while the papers are read is then applied again.
     position = changes.head()
     keep_only(published())  # Builds that failed must not add up on a full disk.
     name = new_name("words")
     (root() / name).mkdir(parents=True)
-    write_words(name, id_batches(Paper.objects.filter(is_deleted=False)), is_new=True)
+    batches = id_batches(Paper.objects.filter(is_deleted=False))
+    write_words(name, until_change(batches, position) if only_while_quiet else batches, is_new=True)
     manifest = Manifest(snapshot.FORMAT, position, name, space=0)
     return publish(with_all_vectors(manifest, stages.active_id(Stage.ENCODED)))
+
+
+class Disturbed(Exception):
+    pass
+
+
+def until_change(batches: Iterable[list[int]], position: changes.Position) -> Iterator[list[int]]:
+    for batch in batches:
+        if changes.head() != position:
+            raise Disturbed
+        yield batch
 
 
 def apply_changes(manifest: Manifest) -> Manifest:
@@ -121,7 +133,8 @@ def apply_changes(manifest: Manifest) -> Manifest:
         return build()
     window = list(pending[:CHANGES_AT_ONCE])
     if reworded := {pk for change in window if not change.only_vectors for pk in change.papers}:
-        write_words(manifest.words, batched(sorted(reworded)))
+        replaced = manifest.replaced + write_words(manifest.words, batched(sorted(reworded)))
+        manifest = msgspec.structs.replace(manifest, replaced=replaced)
     space = stages.active_id(Stage.ENCODED)
     if space != manifest.space or not (manifest.base or manifest.recent):
         manifest = with_all_vectors(manifest, space)
@@ -157,25 +170,27 @@ def catch_up() -> Snapshot:
             return opened(build())
 
 
-def current() -> Snapshot:
-    """The indexes as last published, without waiting for the writer unless there are none."""
+def published_now() -> Snapshot | None:
     try:
         if manifest := published():
             return opened(manifest)
     except BaseException as error:
         if not is_damage(error):
             raise
-    return catch_up()
+    return None
 
 
-def follow(stop: threading.Event) -> None:
-    """Keep the indexes up to date until told to stop."""
-    pause = 0.0
-    while not stop.wait(pause):
-        try:
-            catch_up()
-            pause = FOLLOW_SECONDS
-        except Exception:
-            logger.exception("The index could not be updated.")
-            close_old_connections()
-            pause = 10
+def current() -> Snapshot:
+    """The indexes as last published, without waiting for the writer unless there are none."""
+    return published_now() or catch_up()
+
+
+def settle(least_share: float) -> None:
+    """Build anew if more than this share of the papers were replaced; stop at any change.
+
+    BM25 goes on counting replaced documents, so scores would depend on each node's history.
+    """
+    with node_lock("index"), suppress(Disturbed):
+        manifest = published()
+        if manifest and manifest.replaced > least_share * opened(manifest).words.size:
+            build(only_while_quiet=True)

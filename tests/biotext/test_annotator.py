@@ -14,12 +14,12 @@ from biotext.encoders import Article
 from biotext.errors import Unavailable
 from biotext.spacy_models import load_pipeline
 from biotext.words import stems
-from corpus import engines
+from corpus import engines, vocabulary
 
 
 @pytest.fixture
 def annotator():
-    return engines.annotator("none")
+    return engines.annotator("none", vocabulary.from_source())
 
 
 def found(annotator, abstract, title="Title"):

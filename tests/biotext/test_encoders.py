@@ -13,7 +13,7 @@ from sentence_transformers import SentenceTransformer
 from biotext import encoders
 from biotext.encoders import Article, canonical_name, load_encoder
 from biotext.encoders.base import unit_length
-from biotext.encoders.transformer import GraphModel, medcpt
+from biotext.encoders.transformer import GraphModel, Source, in_half_precision, medcpt
 from biotext.errors import Unavailable
 
 ARTICLES = [
@@ -74,6 +74,20 @@ def test_any_other_architecture_runs_on_torch(tmp_path):
     encoder = load_encoder(str(tmp_path / "model"), tmp_path / "cache")
     theirs = SentenceTransformer(str(tmp_path / "model")).encode([a.text for a in ARTICLES])
     assert encoder.encode_articles(ARTICLES) == pytest.approx(unit_length(theirs), abs=1e-5)
+
+
+@pytest.mark.parametrize("family", ["MiniLM", "Electra"])
+def test_the_gpus_half_precision_path_agrees_with_the_original(tmp_path, family):
+    """On the GPU where there is one, and otherwise the same code on the CPU."""
+    name, cache = encoders.MINILM, settings.MODELS_DIR
+    if family == "Electra":
+        small_model(name := str(tmp_path / "model"), 1, family)
+    model = in_half_precision(Source(name), cache, "cuda" if torch.cuda.is_available() else "cpu")
+    model.tokens_at_once = 512
+    texts = [article.text for article in ARTICLES[::-1] * 2]
+    theirs = unit_length(SentenceTransformer(name).encode(texts))
+    assert (unit_length(model.encode_document(texts)) * theirs).sum(axis=1).min() > 0.999
+    assert next(model.model.parameters()).dtype == torch.float16
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):

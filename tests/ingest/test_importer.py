@@ -4,11 +4,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from corpus.errors import Refusal
-from corpus.locks import node_lock
+from corpus.locks import Busy
 from corpus.models import Corpus
 from ingest import importer, runner, submit
 from ingest.models import Chunk
 from tests.samples import PAPERS, article, xml
+from tests.threads import held_elsewhere
 
 
 def finished(job):
@@ -55,7 +56,7 @@ def test_an_import_that_is_cut_off_resumes_exactly(library, monkeypatch, batches
 
 def test_an_import_runs_in_one_place_at_a_time(library):
     job = submit.submit_files([library.file(xml(*PAPERS))], "main")
-    with node_lock(f"import-{job.pk}"), pytest.raises(runner.Busy):
+    with held_elsewhere(f"import-{job.pk}"), pytest.raises(Busy):
         runner.run_import(job.pk)
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from biotext.encoders import MINILM
-from biotext.encoders.transformer import Source, prepare
+from biotext.encoders.transformer import Source, TransformerEncoder, prepare
 from biotext.errors import Unavailable
-from corpus import engines, stages, vectors
+from corpus import engines, health, stages, vectors, vocabulary
 from corpus.models import Paper, Stage
 from corpus.progress import problems, progress
-from ingest import pipeline
+from ingest import pipeline, stage_models
 from ingest.work import Batch
 from search import index
 from tests.samples import PAPERS, article, jsonl, xml
@@ -50,7 +50,7 @@ def test_a_failed_download_holds_up_only_its_stage(library, settings, web_server
     assert library.search("aspirin")[0] == "103"
     assert "MeSH could not be downloaded" in problems(with_causes=True)[0]
     assert web_server.url not in problems(with_causes=False)[0]
-    assert pipeline.resting() == {Stage.ANNOTATED}
+    assert health.resting() == {Stage.ANNOTATED}
 
     web_server.answer = lambda path, form: (
         200,
@@ -69,35 +69,34 @@ def test_a_downloads_folder_is_never_bypassed(library, settings, web_server, tmp
     if content:
         (tmp_path / "desc2026.gz").write_text(content)
     with pytest.raises(Unavailable, match="MeSH file"):
-        pipeline.ready(Stage.ANNOTATED)
+        stage_models.adopt(Stage.ANNOTATED)
     assert web_server.requests == []
 
 
 def test_a_failed_update_leaves_a_working_vocabulary_alone(filled, settings):
     settings.DOWNLOADS = None
     with pytest.raises(Unavailable):
-        pipeline.ready(Stage.ANNOTATED, refresh=True)
-    assert pipeline.failing() == set()
+        stage_models.adopt(Stage.ANNOTATED, refresh=True)
+    assert health.failing() == set()
 
 
-def test_a_damaged_lexicon_is_compiled_again(library, settings, tmp_path):
+def test_a_damaged_lexicon_is_copied_again(library, settings, tmp_path):
     settings.MODELS_DIR = tmp_path / "models"
     library.add(xml(*PAPERS), until="annotated")
-    [names] = settings.MODELS_DIR.glob("mesh-*/names.marisa")
+    assert library.search("heart attack") == ["103"]
+    [names] = settings.MODELS_DIR.glob("vocabulary-*/names.marisa")
     names.unlink()
-    engines.open_lexicon.cache_clear()
-    assert library.search("aspirin") == ["103"]
-    pipeline.ready(Stage.ANNOTATED)
+    vocabulary.open_lexicon.cache_clear()
     assert library.search("heart attack") == ["103"]
 
 
 def test_a_new_vocabulary_redoes_only_annotation(filled, settings, tmp_path):
     settings.DOWNLOADS = shutil.copytree(VOCAB, tmp_path / "vocab")
-    pipeline.ready(Stage.ANNOTATED)
+    stage_models.adopt(Stage.ANNOTATED)
     assert done(filled) == (6, 0, 6)
     path = settings.DOWNLOADS / "desc2026.xml"
     path.write_text(path.read_text().replace("Heart Attack", "Angina"))
-    pipeline.ready(Stage.ANNOTATED)
+    stage_models.adopt(Stage.ANNOTATED)
     assert done(filled) == (0, 0, 6)
     filled.process()
     assert [m.concept for m in filled.paper(104).annotation.mentions] == ["MESH:D009203"]
@@ -106,7 +105,7 @@ def test_a_new_vocabulary_redoes_only_annotation(filled, settings, tmp_path):
 def test_a_new_encoder_redoes_only_encoding_and_is_remembered(filled, settings):
     settings.ENCODER = str(filled.file("2 2\naspirin 1 0\npill 1 0.1\n"))
     assert filled.search("cardiac ischemia")[0] == "103"
-    pipeline.ready(Stage.ENCODED)
+    stage_models.adopt(Stage.ENCODED)
     assert done(filled) == (6, 0, 0)
     assert index.catch_up().vectors is None
     settings.ENCODER = ""
@@ -116,7 +115,7 @@ def test_a_new_encoder_redoes_only_encoding_and_is_remembered(filled, settings):
 
 def test_a_missing_encoder_leaves_keyword_search(filled, settings):
     settings.ENCODER = str(path := filled.file("1 2\naspirin 1 0\n"))
-    pipeline.ready(Stage.ENCODED)
+    stage_models.adopt(Stage.ENCODED)
     filled.process()
     path.write_text("damaged")
     engines.cached_encoder.cache_clear()
@@ -137,7 +136,7 @@ def test_a_large_library_is_sampled_then_pooled_then_encoded_newest_first(
     library, settings, monkeypatch
 ):
     settings.POOL_SAMPLE = 40
-    monkeypatch.setattr(pipeline, "ENCODE_BATCH", 20)
+    monkeypatch.setattr(TransformerEncoder, "batch_size", 20)
     subjects = ["stroke", "asthma", "malaria", "diabetes", "melanoma", "epilepsy", "gout", "acne"]
     groups = ["children", "mice", "women", "smokers", "athletes"]
     mix = itertools.product(["Treatment of", "Genetics of"], subjects, groups)

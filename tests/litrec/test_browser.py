@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.litrec.serving import serving
+from tests.litrec.serving import eventually, serving
 from tests.samples import AMYLOID, PAPERS, TAU, xml
 
 expect.set_options(timeout=120_000)
@@ -29,12 +29,16 @@ def page():
         assert complaints == []
 
 
-def create_the_admin(page, site):
-    page.goto(site["setup_link"])
-    page.get_by_label("Username").fill("admin")
+def choose_name_and_password(page, name):
+    page.get_by_label("Username").fill(name)
     page.get_by_label("Password", exact=True).fill("a long enough phrase")
     page.get_by_label("Password confirmation").fill("a long enough phrase")
     page.keyboard.press("Enter")
+
+
+def create_the_admin(page, site):
+    page.goto(site["setup_link"])
+    choose_name_and_password(page, "admin")
     expect(page.get_by_role("heading", name="Your library is empty")).to_be_visible()
 
 
@@ -94,3 +98,32 @@ def test_fetch_a_topic(shell, page, pubmed):
         page.get_by_role("link", name="Browse these papers").click()
         expect(page.get_by_text("6 papers, newest first")).to_be_visible()
         expect(page.get_by_label("tau PET")).to_be_checked()
+
+
+def test_from_an_invitation_to_a_colleagues_first_search(shell, page, mail_server):
+    shell.env["EMAIL_URL"] = mail_server.url
+    with serving(shell) as site:
+        create_the_admin(page, site)
+        shell.run("import", shell.write("papers.xml", xml(*PAPERS)))
+        page.get_by_role("link", name="Status").click()
+        expect(page.get_by_text("Everything is running")).to_be_visible()
+        page.get_by_label("E-mail address").fill("admin@example.org")
+        page.get_by_role("button", name="Send a test mail").click()
+        expect(page.get_by_text("has accepted a test mail")).to_be_visible()
+
+        page.get_by_role("link", name="People").click()
+        page.get_by_role("link", name="Invite people").click()
+        page.get_by_label("Addresses").fill("Test Colleague <new@example.org>")
+        page.get_by_role("button", name="Mail the invitations").click()
+        [link] = eventually(lambda: mail_server.links_to("new@example.org"))
+        page.set_viewport_size({"width": 360, "height": 700})
+        for path in ("/people/", "/people/invite/", "/people/1/", "/groups/", "/status/"):
+            page.goto(site["url"] + path)
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
+
+        page.get_by_role("button", name="Sign out").click()
+        page.goto(link)
+        choose_name_and_password(page, "new")
+        page.get_by_label("Search the library").fill("tau PET")
+        page.keyboard.press("Enter")
+        expect(page.locator(".results h2").first).to_have_text(TAU)

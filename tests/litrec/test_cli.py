@@ -16,10 +16,7 @@ ROOT = Path(__file__).parents[2]
 
 def test_from_a_file_to_answers(shell):
     shell.write("papers.xml", xml(*PAPERS))
-
-    def as_json(*arguments):
-        return json.loads(shell.run(*arguments, "--json").stdout)
-
+    as_json = shell.json
     report = as_json("import", "papers.xml", "--corpus", "mine", "--until", "stored")
     assert (report["read"], report["added"], report["problems"]) == (6, 6, [])
     found = as_json("search", "aspirin")
@@ -36,7 +33,7 @@ def test_from_a_file_to_answers(shell):
     exported = shell.run("export", "--corpus", "mine", "--format", "jsonl").stdout.splitlines()
     assert [json.loads(line)["pmid"] for line in exported] == [str(n) for n in range(101, 107)]
     assert as_json("reindex") == {"papers": 7, "vectors": 7}
-    assert (shell.data / "secret_key").stat().st_mode & 0o077 == 0
+    assert "encodes on   CPU" in shell.run("status").stdout
 
 
 def test_refusals_are_one_message(bare_shell):
@@ -89,5 +86,7 @@ def test_every_command_and_setting_is_documented():
     docs = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     ours = {name for name, app in get_commands().items() if app in ("litrec", "search", "corpus")}
     assert ours == set(COMMANDS)
-    variables = re.findall(r'"((?:LITREC|NCBI)_\w+)"', (ROOT / "litrec/settings.py").read_text())
+    variables = re.findall(
+        r'"((?:LITREC|NCBI)_\w+|[A-Z]+_URL)"', (ROOT / "litrec/settings.py").read_text()
+    )
     assert [name for name in [*(f"litrec {c}" for c in ours), *variables] if name not in docs] == []

@@ -6,22 +6,8 @@ from pathlib import Path
 
 import requests
 
-from tests.litrec.serving import eventually, serving
+from tests.litrec.serving import eventually, joined, serving, status
 from tests.samples import PAPERS, article, xml
-
-
-def signed_in_as_first_admin(site):
-    session = requests.Session()
-    session.get(site["setup_link"])
-    form = {"username": "admin", "csrfmiddlewaretoken": session.cookies["litrec_csrf"]}
-    session.post(
-        site["setup_link"], form | dict.fromkeys(["password1", "password2"], "a b c d e f")
-    )
-    return session
-
-
-def status(session, site):
-    return session.get(f"{site['url']}/api/v1/status").json()
 
 
 def test_first_run(bare_shell):
@@ -32,7 +18,7 @@ def test_first_run(bare_shell):
             "127.0.0.1"
         ]
         assert requests.get(url, headers={"Host": "other.example"}).status_code == 400
-        session = signed_in_as_first_admin(site)
+        session = joined(site["setup_link"])
         eventually(lambda: status(session, site)["index"]["vectors"] == 6)
         pages = [session.get(url + path) for path in ("/?q=tau", "/admin/", "/api/v1/docs")]
         assert "<mark>Tau</mark>" in pages[0].text
@@ -49,11 +35,11 @@ def test_the_work_survives_a_missing_file_and_a_killed_worker(shell):
     vocab, downloads = Path(shell.env["LITREC_DOWNLOADS"]), shell.folder / "downloads"
     shell.env["LITREC_DOWNLOADS"] = str(downloads)
     with serving(shell, shell.write("papers.xml", xml(*PAPERS)), stop_with=signal.SIGKILL) as site:
-        session = signed_in_as_first_admin(site)
+        session = joined(site["setup_link"])
         eventually(lambda: status(session, site)["encoded"] == 6)
         assert "has no MeSH file" in status(session, site)["problems"][0]
-        [worker] = site["process"].children()
-        worker.kill()
+        for worker in site["process"].children():
+            worker.kill()
         shutil.copytree(vocab, downloads)
         eventually(lambda: status(session, site)["annotated"] == 6)
         assert status(session, site)["problems"] == []

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from corpus import processes
 from corpus.command import LibraryCommand
 from corpus.errors import Refusal
 from corpus.models import Stage
@@ -14,6 +15,7 @@ from litrec.terminal import Display
 from search import index
 
 PROBLEMS_SHOWN = 20
+WORTH_SETTLING = 0.1
 
 
 class Command(LibraryCommand):
@@ -36,12 +38,14 @@ class Command(LibraryCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         job = submit.submit_files(options["files"], options["corpus"])
+        processes.announce(["command"])
         blocked = set()
         with Display() as display:
             waiting.until_stored(job, display)
             if options["until"] != "stored" and (job.read > job.rejected or not job.failures):
                 blocked = waiting.until_processed(job, Stage(options["until"]), display)
             index.catch_up()
+            index.settle(WORTH_SETTLING)
         if options["json"]:
             self.print_json(job.report())
         else:

@@ -1,4 +1,5 @@
 import os
+import resource
 import socket
 import sys
 import tempfile
@@ -9,21 +10,26 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 from django.core.wsgi import get_wsgi_application
-from django.urls import reverse
+from django.db import Error, close_old_connections
 
+from corpus import processes, queues, stages
+from corpus.access import COMMAND_LINE, visible_to
 from corpus.command import LibraryCommand
 from corpus.errors import Refusal
+from corpus.models import Stage
 from corpus.progress import progress
 from ingest import submit
 from ingest.importer import unfinished
 from ingest.models import Import
-from litrec.models import SetupLink
-from litrec.supervisor import supervise_worker
+from litrec import supervisor
+from litrec.people import links
 from litrec.terminal import Display
 from search import index
 from search.query import query_vector
 
 THREADS = 8
+# A browser keeps several connections open, and Waitress would stop at 100.
+MOST_CONNECTIONS = 2000
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -47,8 +53,49 @@ def site_url(host: str, port: int) -> str:
     return settings.BASE_URL or f"http://{name}:{port}"
 
 
+def proxy_options() -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if settings.BASE_URL.startswith("https:"):
+        options["url_scheme"] = "https"  # Unless the proxy says otherwise.
+    if settings.TRUSTED_PROXY:
+        options["trusted_proxy"] = settings.TRUSTED_PROXY
+        options["trusted_proxy_headers"] = {"x-forwarded-for", "x-forwarded-proto"}
+    return options
+
+
+def allow_open_files(count: int) -> None:
+    now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= now < count:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (count if most < 0 else min(count, most), most))
+
+
+def report_progress(job: Import | None, stop: threading.Event) -> None:
+    display = Display(with_bars=False)
+    watched = {job.pk} if job else set()
+    was_busy, warm_space = False, 0
+    while not stop.wait(1):
+        try:
+            watched |= set(unfinished().values_list("pk", flat=True))
+            for each in Import.objects.filter(pk__in=watched):
+                display.show_import(each)
+                if each.is_finished:
+                    watched.remove(each.pk)
+                    for fault in each.failures:
+                        print(f"{fault['where']}: {fault['why']}.", file=sys.stderr)
+            state = progress(visible_to(COMMAND_LINE))
+            if was_busy or state.notes:
+                display.show_stages(state)
+            was_busy = bool(state.notes)
+            if state.papers and (space := stages.active_id(Stage.ENCODED)) not in (0, warm_space):
+                # So that the first search need not wait for the encoder to be fetched and loaded.
+                query_vector("warm-up", space)
+                warm_space = space
+        except Error:
+            close_old_connections()
+
+
 class Command(LibraryCommand):
-    help = "Run the site and its worker, and import any files given."
+    help = "Run the site and its workers, and import any files given."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="or a folder")
@@ -57,12 +104,16 @@ class Command(LibraryCommand):
         )
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+        parser.add_argument("--no-workers", action="store_true", help="they run elsewhere")
 
     def handle(self, *args: Any, **options: Any) -> None:
         import waitress
 
         listener = listen(options["host"], options["port"])
         url = site_url(options["host"], listener.getsockname()[1])
+        settings.SITE_URL = url
+        if options["no_workers"] and options["files"]:
+            raise Refusal("Files need a worker on this machine: use `litrec import` for them.")
         job = submit.submit_files(options["files"], options["corpus"]) if options["files"] else None
         # The server spools request bodies to disk, and all state belongs in the data folder.
         tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)
@@ -73,25 +124,26 @@ class Command(LibraryCommand):
             ident="litrec",
             # Beyond the files themselves, a form has a header for each.
             max_request_body_size=settings.UPLOAD_BYTES + (1 << 20),
+            connection_limit=MOST_CONNECTIONS,
+            asyncore_use_poll=True,
+            **proxy_options(),
         )
+        allow_open_files(2 * MOST_CONNECTIONS)
+        queues.create()
         stop = threading.Event()
-        supervisor = threading.Thread(target=supervise_worker, args=[stop])
-        try:
-            supervisor.start()
+        names = [] if options["no_workers"] else list(queues.PURPOSES)
+        with supervisor.workers(names, with_scheduler=True):
             threading.Thread(target=index.follow, args=[stop], daemon=True).start()
+            processes.announce(["web"], index.facts)
             self.announce(url, options["json"])
-            threading.Thread(target=self.report_progress, args=[job, stop], daemon=True).start()
+            threading.Thread(target=report_progress, args=[job, stop], daemon=True).start()
             server.run()
-        finally:
-            stop.set()
-            supervisor.join()
         # An index thread may be inside native code, which does not survive a normal shutdown.
         sys.stderr.flush()
         os._exit(0)
 
     def announce(self, url: str, as_json: bool) -> None:
-        secret = SetupLink.issue()
-        link = url + reverse("first-admin", args=[secret]) if secret else None
+        link = links.for_first_admin(url)
         if as_json:
             self.print_json({"url": url, "setup_link": link})
         elif link:
@@ -102,23 +154,3 @@ class Command(LibraryCommand):
             self.stdout.write(f"litrec is at {url}/ and keeps its data in {settings.DATA_DIR}")
             self.stdout.write("Ctrl-C stops it.")
         self.stdout.flush()
-
-    def report_progress(self, job: Import | None, stop: threading.Event) -> None:
-        display = Display(with_bars=False)
-        watched = {job.pk} if job else set()
-        was_busy = is_warm = False
-        while not stop.wait(1):
-            watched |= set(unfinished().values_list("pk", flat=True))
-            for each in Import.objects.filter(pk__in=watched):
-                display.show_import(each)
-                if each.is_finished:
-                    watched.remove(each.pk)
-                    self.note(*(f"{fault['where']}: {fault['why']}." for fault in each.failures))
-            state = progress(self.scope())
-            if was_busy or state.notes:
-                display.show_stages(state)
-            was_busy = bool(state.notes)
-            if not is_warm and (snapshot := index.current()).vectors:
-                # So that the first search need not wait for the encoder to load.
-                query_vector("warm-up", snapshot.manifest.space)
-                is_warm = True

@@ -6,12 +6,11 @@ from django.core.management.base import CommandParser
 from biotext import encoders
 from biotext.errors import Unavailable
 from biotext.spacy_models import TOKENIZER_ONLY
-from corpus import engines, stages
+from corpus import engines, stages, vocabulary
 from corpus.command import LibraryCommand
 from corpus.errors import Refusal
-from corpus.locks import node_lock
 from corpus.models import Stage
-from ingest import pipeline
+from ingest import stage_models
 
 # The spaCy model for key terms, and the encoder.
 PRESETS = {
@@ -38,7 +37,7 @@ class Command(LibraryCommand):
                 )
             self.note(f"Fetching {spacy_model} and {encoder} …")
             # Both must load before either is used, or a failure would leave half a preset.
-            engines.annotator(spacy_model)
+            engines.annotator(spacy_model, vocabulary.of_library() or vocabulary.from_source())
             engines.encoder(encoder)
         failures = []
         ready = {}
@@ -48,9 +47,7 @@ class Command(LibraryCommand):
         ):
             self.note("Preparing MeSH …" if kind == "spacy" else "Preparing the encoder …")
             try:
-                # Between a running worker's batches, or it might switch the model back.
-                with node_lock("pipeline"):
-                    ready[kind] = pipeline.ready(stage, name, options["update"]).name
+                ready[kind] = stage_models.adopt(stage, name, options["update"]).name
             except Unavailable as missing:
                 failures.append(str(missing))
         if failures:

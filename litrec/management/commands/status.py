@@ -30,6 +30,18 @@ class Command(LibraryCommand):
         if report["pooled"]:
             rows.append(("pooled", f"{report['pooled']:,}, until the encoder reaches them"))
         rows += [(kind.replace("_", " "), name) for kind, name in report["models"].items() if name]
+        devices = report["devices"]
+        rows += [("encodes on", devices["encoder"]), ("vectors on", devices["vector_index"])]
+        size, free = report["database"]["bytes"], report["disk"]["free_bytes"]
+        rows.append(("database", f"{report['database']['kind']}, {size / 1e6:,.0f} MB"))
+        rows.append(("free disk", f"{free / 1e9:,.1f} GB"))
+        for process in report["processes"]:
+            rows.append(("running", f"{' and '.join(process['roles'])} on {process['name']}"))
+        for queue in report["queues"]:
+            if queue["waiting"] is not None:
+                rows.append(
+                    ("queue", f"{queue['name']}: {queue['waiting']} waiting in {report['broker']}")
+                )
         for corpus in report["corpora"]:
             audience = corpus["visibility"].replace("_", " ")
             rows.append(("corpus", f"{corpus['name']}: {papers(corpus['papers'])}, {audience}"))
@@ -40,6 +52,6 @@ class Command(LibraryCommand):
                     f"{job['name']}: {job['read']:,} read{time_left(job['seconds_left'])}",
                 )
             )
-        rows += [("problem", problem) for problem in report["problems"]]
+        rows += [("problem", problem) for problem in report["problems"] + report["warnings"]]
         for label, text in rows:
             self.stdout.write(f"{label:12} {text}")

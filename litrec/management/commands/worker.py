@@ -1,44 +1,60 @@
 import argparse
 import os
 import signal
-import sys
 import threading
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from corpus.command import LibraryCommand
+from corpus import processes, queues
+from corpus.command import LibraryCommand, positive
+from litrec import supervisor
 
-THREADS = 4
-
-
-def die_with_parent() -> None:
-    """The parent holds the other end of standard input, which closes however it ends."""
-    sys.stdin.read()
-    os.killpg(0, signal.SIGKILL)
+# Threads, because a process forked after torch or FAISS has run can hang. The stages take one
+# message at a time, so that the others are left for idle workers.
+POOLS = {queues.QUICK: ("threads", 4), queues.IMPORTS: ("threads", 3), queues.STAGES: ("solo", 1)}
 
 
 class Command(LibraryCommand):
-    help = "Run a Celery worker and its scheduler. `litrec serve` starts one by itself."
+    help = "Run Celery workers without the site: by default one for each queue, and a scheduler."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
+        parser.add_argument(
+            "--queue", action="append", choices=POOLS, help="only these, and no scheduler"
+        )
+        parser.add_argument(
+            "--threads", type=positive, metavar="N", help="for the encoder; default: every core"
+        )
+        for internal in ("--supervised", "--with-scheduler"):
+            parser.add_argument(internal, action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["supervised"]:
-            threading.Thread(target=die_with_parent, daemon=True).start()
+            supervisor.die_with_parent()
+            self.work(options["queue"][0], options["with_scheduler"])
+            return
+        if options["threads"]:
+            os.environ["OMP_NUM_THREADS"] = str(options["threads"])
+        names = list(dict.fromkeys(options["queue"] or POOLS))
+        with supervisor.workers(names, with_scheduler=not options["queue"]):
+            self.note(f"Working on the queues: {', '.join(names)}. Ctrl-C stops it.")
+            signal.pause()
+
+    def work(self, queue: str, with_scheduler: bool) -> None:
+        from biotext import encoders
+        from ingest import tasks
+        from litrec.celery import app, run_scheduler
+
+        queues.create()
+        if queue != queues.QUICK:
             os.nice(5)  # Pages come first.
-        else:
-            self.note("The worker is running. Ctrl-C stops it.")
-
-        from celery.beat import EmbeddedService
-
-        from ingest import pipeline, tasks
-        from litrec.celery import app
-
-        pipeline.retry_now()
-        tasks.prepare_models.delay(wait=True)
-        tasks.sweep.delay()
-        EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler").start()
-        # Threads, because a process forked after torch or FAISS has run can hang.
-        app.WorkController(pool_cls="threads", concurrency=THREADS, without_mingle=True).start()
+        facts = {"encoder": encoders.device()} if queue == queues.STAGES else {}
+        processes.announce([queue], lambda: facts)
+        first = {queues.IMPORTS: tasks.store, queues.STAGES: tasks.advance}
+        queues.wake(first.get(queue, tasks.sweep))
+        if with_scheduler:
+            threading.Thread(target=run_scheduler, daemon=True).start()
+        pool, concurrency = POOLS[queue]
+        app.WorkController(
+            queues=[queue], pool_cls=pool, concurrency=concurrency, without_mingle=True
+        ).start()

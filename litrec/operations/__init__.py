@@ -1,0 +1,1 @@
+"""For whoever runs the site: its state, its metrics, and backups."""

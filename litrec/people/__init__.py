@@ -1,0 +1,1 @@
+"""Accounts: how people get one, sign in, and are managed."""

@@ -1,0 +1,83 @@
+"""The `litrec` command in processes of its own."""
+
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import psycopg
+import pytest
+import redis
+from django.conf import settings
+
+from biotext.encoders import MINILM
+from biotext.encoders.transformer import Source, prepare
+
+needs_servers = pytest.mark.skipif(
+    not settings.POSTGRESQL, reason="needs PostgreSQL and Redis: run `make test-servers`"
+)
+numbers = itertools.count()
+
+
+def new_library():
+    """The settings for an empty library on the servers under test, if there are any."""
+    if not settings.POSTGRESQL:
+        return {}
+    number = next(numbers)
+    with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as server:
+        server.execute(f"DROP DATABASE IF EXISTS test_shell_{number} WITH (FORCE)")
+        server.execute(f"CREATE DATABASE test_shell_{number}")
+    urls = {
+        "DATABASE_URL": f"{os.environ['DATABASE_URL'].rpartition('/')[0]}/test_shell_{number}",
+        "REDIS_URL": f"{settings.REDIS_URL.rpartition('/')[0]}/{1 + number % 15}",
+    }
+    with redis.Redis.from_url(urls["REDIS_URL"]) as queue:
+        queue.flushdb()
+    return urls
+
+
+class Shell:
+    """On a new data folder, and by default on a new library."""
+
+    def __init__(self, folder, library=None):
+        folder.mkdir(exist_ok=True)
+        self.folder = folder
+        self.data = folder / "own-data"
+        self.library = library or new_library()
+        self.command = os.environ.get("LITREC_COMMAND") or Path(sys.executable).parent / "litrec"
+        self.env = os.environ | self.library | {"LITREC_DATA_DIR": str(self.data)}
+
+    @classmethod
+    def embedded(cls, folder):
+        return cls(folder, {"DATABASE_URL": "", "REDIS_URL": ""})
+
+    def with_encoder(self):
+        """Already converted, which saves ten seconds a test."""
+        converted = prepare(Source(MINILM), settings.MODELS_DIR)
+        shutil.copytree(converted, self.data / "models" / converted.name, copy_function=os.link)
+        return self
+
+    def start(self, *arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        command = [self.command, *map(str, arguments)]
+        return subprocess.Popen(command, env=self.env, cwd=self.folder, text=True, **pipes)
+
+    def run(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            out, err = process.communicate(timeout=240)
+        assert "Traceback" not in err
+        assert process.returncode == status, err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def python(self, code):
+        return self.run("shell", "--verbosity", 0, "--command", code).stdout
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return name
