@@ -10,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import psutil
+import psycopg
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 LITREC = str(Path(sys.executable).parent / "litrec")
@@ -52,27 +54,79 @@ def screening_abstracts(data: Path) -> list[Paper]:
     return list(papers.values())
 
 
+def claims(data: Path) -> list[str]:
+    return [claim["text"] for claim in read_jsonl(data / "retrieval/scifact/queries.jsonl.gz")]
+
+
+def report_times(name: str, seconds: Iterable[float]) -> None:
+    median, p95 = np.percentile(list(seconds), [50, 95]) * 1000
+    print(f"  {name:16} median {median:6.0f} ms   p95 {p95:6.0f} ms", flush=True)
+
+
 class Run(NamedTuple):
     output: str
     seconds: float
     peak_megabytes: float
 
 
-class Library:
-    """A new, empty library. All of a work folder's libraries share one folder of models."""
+def new_database(name: str) -> dict[str, str]:
+    """The settings for an empty library on the servers that `scripts/with-servers` runs."""
+    if not (url := os.environ.get("TEST_DATABASE_URL")):
+        sys.exit("Run this benchmark through scripts/with-servers.")
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+    return {
+        "DATABASE_URL": f"{url.rpartition('/')[0]}/{name}",
+        "REDIS_URL": os.environ["TEST_REDIS_URL"],
+    }
 
-    def __init__(self, work: Path, data: Path, name: str, reuse: bool = False) -> None:
+
+class Library:
+    """A new data folder. Unless they are `apart`, those of a work folder share their models."""
+
+    def __init__(
+        self,
+        work: Path,
+        data: Path,
+        name: str,
+        reuse: bool = False,
+        apart: bool = False,
+        **env: str,
+    ) -> None:
         self.folder = work.resolve() / name
         self.env = os.environ | {
             "LITREC_DATA_DIR": str(self.folder),
             "LITREC_DOWNLOADS": str(data.resolve() / "vocab"),
+            "DATABASE_URL": "",
+            "REDIS_URL": "",
+            **env,
         }
         if not reuse:
             shutil.rmtree(self.folder, ignore_errors=True)
             self.folder.mkdir(parents=True)
-            (self.folder.parent / "models").mkdir(exist_ok=True)
-            (self.folder / "models").symlink_to(self.folder.parent / "models")
-            self.run("setup")
+            if not apart:
+                (self.folder.parent / "models").mkdir(exist_ok=True)
+                (self.folder / "models").symlink_to(self.folder.parent / "models")
+                self.run("setup")
+
+    @contextmanager
+    def running(self, *arguments: object) -> Iterator[subprocess.Popen[bytes]]:
+        command = [LITREC, *map(str, arguments)]
+        with subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+
+    @contextmanager
+    def serving(self, *arguments: object) -> Iterator[str]:
+        """Gives the site's address."""
+        with self.running("serve", "--port", 0, "--json", *arguments) as server:
+            assert server.stdout
+            yield json.loads(server.stdout.readline())["url"]
+
+    def python(self, code: str) -> str:
+        return self.run("shell", "--verbosity", 0, "--command", code).output
 
     def run(self, *arguments: object) -> Run:
         start = time.perf_counter()

@@ -2,24 +2,17 @@
 
 import json
 import random
-import subprocess
 import time
-from collections.abc import Iterable
 
-import numpy as np
 import requests
 
 from benchmarks import harness
 from benchmarks.harness import Library
+from benchmarks.harness import report_times as report
 
 REQUESTS = 100
 COMMAND_RUNS = 5
 OPEN_TO_ALL = "from corpus.models import Corpus; Corpus.objects.update(visibility='public')"
-
-
-def report(name: str, seconds: Iterable[float]) -> None:
-    median, p95 = np.percentile(list(seconds), [50, 95]) * 1000
-    print(f"  {name:16} median {median:6.0f} ms   p95 {p95:6.0f} ms", flush=True)
 
 
 def measure(library: Library, queries: list[str]) -> None:
@@ -31,33 +24,26 @@ def measure(library: Library, queries: list[str]) -> None:
     ids = [paper["source_id"] for paper in papers]
     report("litrec similar", (library.run("similar", i).seconds for i in ids[:COMMAND_RUNS]))
 
-    library.run("shell", "--command", OPEN_TO_ALL)
-    command = [harness.LITREC, "serve", "--port", "0", "--json"]
-    with subprocess.Popen(command, env=library.env, stdout=subprocess.PIPE) as server:
-        try:
-            assert server.stdout
-            url = json.loads(server.stdout.readline())["url"]
-            time.sleep(15)  # The worker is still loading its models.
-            session = requests.Session()
+    library.python(OPEN_TO_ALL)
+    with library.serving() as url:
+        time.sleep(15)  # The worker is still loading its models.
+        session = requests.Session()
 
-            def timed(path: str, **parameters: str) -> float:
-                start = time.perf_counter()
-                session.get(url + path, params=parameters).raise_for_status()
-                return time.perf_counter() - start
+        def timed(path: str, **parameters: str) -> float:
+            start = time.perf_counter()
+            session.get(url + path, params=parameters).raise_for_status()
+            return time.perf_counter() - start
 
-            report("results page", (timed("/", q=query) for query in queries))
-            report("API search", (timed("/api/v1/search", q=query) for query in queries))
-            report("paper page", (timed(f"/papers/{paper['id']}/") for paper in papers))
-            report("API similar", (timed("/api/v1/similar", id=each) for each in ids))
-            report("suggestions", (timed("/suggestions/", q=query[:4]) for query in queries))
-        finally:
-            server.terminate()
+        report("results page", (timed("/", q=query) for query in queries))
+        report("API search", (timed("/api/v1/search", q=query) for query in queries))
+        report("paper page", (timed(f"/papers/{paper['id']}/") for paper in papers))
+        report("API similar", (timed("/api/v1/similar", id=each) for each in ids))
+        report("suggestions", (timed("/suggestions/", q=query[:4]) for query in queries))
 
 
 def main() -> None:
     options = harness.parser(__doc__).parse_args()
-    claims = harness.read_jsonl(options.data / "retrieval" / "scifact" / "queries.jsonl.gz")
-    queries = [claim["text"] for claim in random.Random(0).sample(claims, REQUESTS)]
+    queries = random.Random(0).sample(harness.claims(options.data), REQUESTS)
     for name in ("similar", "pooled"):
         measure(Library(options.work, options.data, name, reuse=True), queries)
 

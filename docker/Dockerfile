@@ -11,7 +11,7 @@ RUN python -m venv /opt/litrec \
     && if [ "$ACCELERATOR" = cpu ]; then \
         pip install --no-deps --index-url https://download.pytorch.org/whl/cpu "$(grep -o '^torch==[0-9.]*' requirements.txt)"; \
     else \
-        sed -i s/^faiss-cpu/faiss-gpu/ needs.txt requirements.txt; \
+        sed -i 's/^faiss-cpu.*/faiss-gpu==1.15.1/' needs.txt; \
     fi \
     && pip install --constraint requirements.txt --requirement needs.txt
 COPY . .
