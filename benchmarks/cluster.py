@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import psycopg
 import requests
@@ -15,6 +16,7 @@ import requests
 from benchmarks import harness
 from benchmarks.harness import Library
 
+UNFINISHED = "corpus_paper WHERE NOT is_deleted AND 0 IN (annotated_with, encoded_with)"
 PEOPLE = 200
 MEAN_PAUSE_SECONDS = 20
 CROWD_SECONDS = 90
@@ -42,9 +44,13 @@ def count(library: Library, rows: str) -> int:
         return database.execute(f"SELECT count(*) FROM {rows}").fetchall()[0][0]
 
 
-def is_done(library: Library) -> bool:
-    papers = "corpus_paper WHERE NOT is_deleted AND 0 IN (annotated_with, encoded_with)"
-    return not (count(library, "ingest_import WHERE state != 'done'") or count(library, papers))
+def status(admin: requests.Session, url: str) -> dict[str, Any]:
+    return admin.get(f"{url}/api/v1/status").json()
+
+
+def finish(admin: requests.Session, url: str) -> None:
+    wait_for(lambda: not ((now := status(admin, url))["imports"] or now["notes"]))
+    time.sleep(20)  # The indexes settle.
 
 
 def scaling(work: Path, data: Path) -> None:
@@ -58,7 +64,7 @@ def scaling(work: Path, data: Path) -> None:
             stack.enter_context(library.running("scheduler"))
             for _ in range(workers):
                 stack.enter_context(library.running("worker", "--queue", "stages", "--threads", 1))
-            wait_for(lambda library=library: is_done(library))
+            wait_for(lambda library=library: not count(library, UNFINISHED))
             rates.append(count(library, "corpus_paper") / (time.perf_counter() - start))
         print(
             f"{workers} worker(s): {rates[-1]:.1f} papers/s, {rates[-1] / rates[0]:.2f}x",
@@ -77,7 +83,7 @@ def answers(admin: requests.Session, url: str, queries: list[str], pmids: list[s
     return [admin.get(f"{url}/api/v1/{route}", params=values).text for route, values in asked]
 
 
-def crowd(urls: list[str], cookies: list[str], queries: list[str], papers: int) -> None:
+def crowd(urls: list[str], cookies: list[str], queries: list[str], paper_ids: list[int]) -> None:
     seconds, failures = defaultdict(list), []
     end = time.monotonic() + CROWD_SECONDS
 
@@ -89,7 +95,7 @@ def crowd(urls: list[str], cookies: list[str], queries: list[str], papers: int) 
             kind, path, query = chance.choice(
                 [
                     ("results page", "/", {"q": chance.choice(queries)}),
-                    ("paper page", f"/papers/{chance.randint(1, papers)}/", {}),
+                    ("paper page", f"/papers/{chance.choice(paper_ids)}/", {}),
                 ]
             )
             start = time.perf_counter()
@@ -112,15 +118,19 @@ def join_as_admin(library: Library) -> tuple[requests.Session, list[str]]:
 
 
 def cluster(work: Path, data: Path) -> None:
-    files = sorted(data.glob("pubmed/alzheimer/*.xml.gz"))
+    files = sorted(data.glob("pubmed/*/*.xml.gz"))
     laptop = Library(work, data, "laptop")
-    laptop.run("import", *files, "--corpus", "alzheimer")
-    papers = [json.loads(line) for line in laptop.run("export").output.splitlines()]
-    chosen = random.Random(0).sample(papers, 100)
-    queries = [" ".join(paper["title"].split()[:6]) for paper in chosen]
-    pmids = [paper["pmid"] for paper in chosen]
-    with laptop.serving("--no-workers") as url:
-        expected = answers(join_as_admin(laptop)[0], url, queries, pmids)
+    with laptop.serving() as url:
+        admin, _ = join_as_admin(laptop)
+        upload(admin, url, files, "pubmed")
+        finish(admin, url)
+        papers = [json.loads(line) for line in laptop.run("export").output.splitlines()]
+        print(f"{len(papers):,} papers", flush=True)
+        chosen = random.Random(0).sample(papers, 100)
+        queries = [" ".join(paper["title"].split()[:6]) for paper in chosen]
+        pmids = [paper["pmid"] for paper in chosen]
+        expected = answers(admin, url, queries, pmids)
+    paper_ids = [paper["id"] for paper in papers]
 
     servers = harness.new_database("cluster")
     nodes = [Library(work, data, f"node-{n}", apart=True, **servers) for n in range(4)]
@@ -128,11 +138,10 @@ def cluster(work: Path, data: Path) -> None:
         urls = [stack.enter_context(node.serving("--no-workers")) for node in nodes[:2]]
         doomed, _ = (stack.enter_context(n.running("worker", "--threads", 1)) for n in nodes[2:])
         admin, cookies = join_as_admin(nodes[0])
-        upload(admin, urls[0], files, "alzheimer")
+        upload(admin, urls[0], files, "pubmed")
         wait_for(lambda: count(nodes[0], "corpus_paper WHERE encoded_with > 0") > len(papers) / 2)
         doomed.kill()
-        wait_for(lambda: is_done(nodes[0]))
-        time.sleep(15)  # The indexes settle.
+        finish(admin, urls[0])
         for url in urls:
             same = [
                 a == b for a, b in zip(answers(admin, url, queries, pmids), expected, strict=True)
@@ -143,10 +152,10 @@ def cluster(work: Path, data: Path) -> None:
                 flush=True,
             )
         print(f"{PEOPLE} people")
-        crowd(urls, cookies, harness.claims(data), len(papers))
+        crowd(urls, cookies, harness.claims(data), paper_ids)
         print(f"{PEOPLE} people during an import")
         upload(admin, urls[0], [data / "retrieval/scifact/corpus.jsonl.gz"], "scifact")
-        crowd(urls, cookies, harness.claims(data), len(papers))
+        crowd(urls, cookies, harness.claims(data), paper_ids)
 
 
 def main() -> None:

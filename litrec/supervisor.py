@@ -1,4 +1,4 @@
-"""Keeping one worker process alive for each queue."""
+"""Keeping worker processes alive: one for each queue, and a web node's index writer."""
 
 import logging
 import os
@@ -17,11 +17,12 @@ RESTART_SECONDS = 3
 def supervise(options: list[str], stop: threading.Event) -> None:
     while not stop.is_set():
         # Its own process group: Ctrl-C reaches only the parent, which ends the group as a whole.
+        # Not its own session, since Linux weighs niceness only within one.
         with subprocess.Popen(
             [sys.executable, "-P", "-m", "litrec", "worker", "--supervised", *options],
             stdin=subprocess.PIPE,
             stdout=sys.stderr,
-            start_new_session=True,
+            process_group=0,
         ) as worker:
             while worker.poll() is None and not stop.wait(0.2):
                 pass
@@ -34,11 +35,15 @@ def supervise(options: list[str], stop: threading.Event) -> None:
 
 
 @contextmanager
-def workers(queues: Sequence[str], with_scheduler: bool) -> Iterator[None]:
+def workers(
+    queues: Sequence[str], with_scheduler: bool, with_index: bool = False
+) -> Iterator[None]:
     stop = threading.Event()
     options = [["--queue", queue] for queue in queues]
     if with_scheduler and options:
         options[0].append("--with-scheduler")
+    if with_index:
+        options.append(["--follow-index"])
     supervisors = [threading.Thread(target=supervise, args=[each, stop]) for each in options]
     try:
         for supervisor in supervisors:

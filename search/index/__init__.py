@@ -1,6 +1,6 @@
 """This node's indexes. The database is the truth; these follow its change log."""
 
-from search.index.follower import changes_behind, expected_device, facts, follow
+from search.index.follower import changes_behind, expected_device, facts, follow, keep_open
 from search.index.snapshot import Snapshot
 from search.index.writer import catch_up, current, published_now, rebuild, settle
 
@@ -12,6 +12,7 @@ __all__ = [
     "expected_device",
     "facts",
     "follow",
+    "keep_open",
     "published_now",
     "rebuild",
     "settle",

@@ -1,9 +1,9 @@
-"""A web node's thread that keeps its indexes up to date."""
+"""Keeping a web node's indexes up to date. The writer is a process, so that no page waits."""
 
 import logging
-import threading
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from django.db import close_old_connections
 
@@ -21,22 +21,29 @@ SMALL_LIBRARY = 50_000
 LARGE_LIBRARY_SHARE = 0.01
 
 
-class Follower:
+class Writing:
     def __init__(self) -> None:
-        self.last: Manifest | None = None
+        self.last: tuple[str, int, int] | None = None
         self.changed_at = 0.0
-        self.offered_to_gpu = ""
 
     def step(self) -> None:
         current = writer.catch_up()
-        if current.manifest != self.last:
-            self.last, self.changed_at = current.manifest, time.monotonic()
+        words = current.manifest.words, current.manifest.replaced, current.words.size
+        if words != self.last:
+            self.last, self.changed_at = words, time.monotonic()
         elif time.monotonic() - self.changed_at > QUIET_SECONDS:
             writer.settle(0 if current.words.size <= SMALL_LIBRARY else LARGE_LIBRARY_SHARE)
-        base = current.manifest.base
+
+
+class Reading:
+    def __init__(self) -> None:
+        self.offered_to_gpu = ""
+
+    def step(self) -> None:
+        base = current.manifest.base if (current := writer.published_now()) else ""
         if base and base != self.offered_to_gpu and hardware.has_nvidia_driver():
             self.offered_to_gpu = base
-            threading.Thread(target=copy_to_gpu, args=[base], daemon=True).start()
+            copy_to_gpu(base)
 
 
 def copy_to_gpu(base: str) -> None:
@@ -68,13 +75,21 @@ def expected_device() -> str:
     return "GPU" if gpu.is_available() else "CPU (faiss-gpu is not installed, or finds no GPU)"
 
 
-def follow(stop: threading.Event) -> None:
-    follower, pause = Follower(), 0.0
-    while not stop.wait(pause):
+def repeat(step: Callable[[], None]) -> NoReturn:
+    while True:
         try:
-            follower.step()
-            pause = FOLLOW_SECONDS
+            step()
+            time.sleep(FOLLOW_SECONDS)
         except Exception:
             logger.exception("The index could not be updated.")
             close_old_connections()
-            pause = 5
+            time.sleep(5)
+
+
+def follow() -> NoReturn:
+    repeat(Writing().step)
+
+
+def keep_open() -> NoReturn:
+    """Open what the writer publishes before a request has to."""
+    repeat(Reading().step)

@@ -121,7 +121,8 @@ class Disturbed(Exception):
 
 def until_change(batches: Iterable[list[int]], position: changes.Position) -> Iterator[list[int]]:
     for batch in batches:
-        if changes.head() != position:
+        later = changes.after(position)
+        if later is None or later.filter(only_vectors=False).exists():
             raise Disturbed
         yield batch
 
@@ -186,7 +187,7 @@ def current() -> Snapshot:
 
 
 def settle(least_share: float) -> None:
-    """Build anew if more than this share of the papers were replaced; stop at any change.
+    """Build anew if more than this share of the papers were replaced; stop if words change.
 
     BM25 goes on counting replaced documents, so scores would depend on each node's history.
     """

@@ -132,8 +132,8 @@ class Command(LibraryCommand):
         queues.create()
         stop = threading.Event()
         names = [] if options["no_workers"] else list(queues.PURPOSES)
-        with supervisor.workers(names, with_scheduler=True):
-            threading.Thread(target=index.follow, args=[stop], daemon=True).start()
+        with supervisor.workers(names, with_scheduler=True, with_index=True):
+            threading.Thread(target=index.keep_open, daemon=True).start()
             processes.announce(["web"], index.facts)
             self.announce(url, options["json"])
             threading.Thread(target=report_progress, args=[job, stop], daemon=True).start()

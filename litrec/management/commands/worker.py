@@ -14,6 +14,8 @@ from litrec import supervisor
 # message at a time, so that the others are left for idle workers.
 POOLS = {queues.QUICK: ("threads", 4), queues.IMPORTS: ("threads", 3), queues.STAGES: ("solo", 1)}
 
+NICENESS = 10  # Pages come first.
+
 
 class Command(LibraryCommand):
     help = "Run Celery workers without the site: by default one for each queue, and a scheduler."
@@ -25,12 +27,18 @@ class Command(LibraryCommand):
         parser.add_argument(
             "--threads", type=positive, metavar="N", help="for the encoder; default: every core"
         )
-        for internal in ("--supervised", "--with-scheduler"):
+        for internal in ("--supervised", "--with-scheduler", "--follow-index"):
             parser.add_argument(internal, action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["supervised"]:
             supervisor.die_with_parent()
+            if options["queue"] != [queues.QUICK]:
+                os.nice(NICENESS)
+            if options["follow_index"]:
+                from search import index
+
+                index.follow()
             self.work(options["queue"][0], options["with_scheduler"])
             return
         if options["threads"]:
@@ -46,8 +54,6 @@ class Command(LibraryCommand):
         from litrec.celery import app, run_scheduler
 
         queues.create()
-        if queue != queues.QUICK:
-            os.nice(5)  # Pages come first.
         facts = {"encoder": encoders.device()} if queue == queues.STAGES else {}
         processes.announce([queue], lambda: facts)
         first = {queues.IMPORTS: tasks.store, queues.STAGES: tasks.advance}
