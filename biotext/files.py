@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import shutil
 import zipfile
 from collections.abc import Callable
@@ -21,6 +22,11 @@ Opened = TypeVar("Opened")
 def unpacked(stream: io.BufferedReader) -> IO[bytes]:
     """The stream's content, gzipped or not: names and extensions are not to be trusted."""
     return cast(IO[bytes], gzip.open(stream)) if stream.peek(2)[:2] == GZIP_MAGIC else stream
+
+
+def in_numeric_order(name: str) -> list[int | str]:
+    """PubMed's update files must be applied in the order of their numbers."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def fingerprint(*parts: object) -> str:

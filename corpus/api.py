@@ -1,4 +1,4 @@
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -6,6 +6,7 @@ from ninja import Query, Router
 
 from corpus import papers
 from corpus.access import visible_to
+from corpus.export import FormatName
 from corpus.schemas import PaperOut
 from corpus.views import export_response
 
@@ -27,7 +28,7 @@ def paper(request: HttpRequest, id: int) -> Any:
 def export(
     request: HttpRequest,
     corpus: Query[list[str]] = [],  # noqa: B006
-    format: Literal["jsonl"] = "jsonl",
+    format: FormatName = "jsonl",
 ) -> HttpResponseBase:
-    """The papers of the named corpora, or of all that you may see, one JSON object a line."""
-    return export_response(visible_to(request.user).only(corpus))
+    """The papers of the named corpora, or of all that you may see."""
+    return export_response(visible_to(request.user).only(corpus), format)

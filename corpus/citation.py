@@ -9,6 +9,7 @@ DOI = re.compile(
     r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?(10\.\d+(?:\.\d+)*/[^\s\0]+)", re.I
 )
 PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9][0-9]{0,8})(?:\.0+)?", re.I)
+RETRACTED_TYPE = "Retracted Publication"
 NOTABLE_TYPES = {
     "Case Reports",
     "Editorial",

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
@@ -49,6 +50,10 @@ class LibraryCommand(BaseCommand):
 
     def print_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, ensure_ascii=False))
+
+    def print_parts(self, parts: Iterable[str]) -> None:
+        for part in parts:
+            self.stdout.write(part, ending="")
 
     def note(self, *lines: str) -> None:
         for line in lines:

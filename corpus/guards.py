@@ -7,11 +7,16 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import render
 
 from corpus.access import is_admin, is_curator, visible_to
-from corpus.errors import NotFound
+from corpus.errors import NotFound, Refusal
 
 View = Callable[..., HttpResponseBase]
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponseBase:
+    return render(request, "refused.html", {"refusal": refusal}, status=400)
 
 
 def for_readers(view: View) -> View:
@@ -28,6 +33,8 @@ def for_readers(view: View) -> View:
             if request.user.is_authenticated:
                 raise Http404(str(missing)) from missing
             return redirect_to_login(request.get_full_path())
+        except Refusal as refusal:
+            return refused(request, refusal)
 
     return guarded
 
@@ -40,7 +47,12 @@ def only_for(is_allowed: Callable[[Any], bool], who: str) -> Callable[[View], Vi
                 return redirect_to_login(request.get_full_path())
             if not is_allowed(request.user):
                 raise PermissionDenied(f"This page is for {who}")
-            return view(request, **arguments)
+            try:
+                return view(request, **arguments)
+            except NotFound as missing:
+                raise Http404(str(missing)) from missing
+            except Refusal as refusal:
+                return refused(request, refusal)
 
         return guarded
 

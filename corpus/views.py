@@ -1,10 +1,12 @@
+from collections.abc import Iterable
+
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from corpus import export as exports
 from corpus.access import Scope
-from corpus.export import export_jsonl
 from corpus.guards import for_readers
 from corpus.progress import paper_count, progress
 
@@ -17,14 +19,22 @@ def corpora(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 @for_readers
 def export(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
-    return export_response(scope.only(request.GET.getlist("corpus")))
+    chosen = scope.only(request.GET.getlist("corpus"))
+    return export_response(chosen, request.GET.get("format", "jsonl"))
 
 
-def export_response(scope: Scope) -> StreamingHttpResponse:
+def export_response(
+    scope: Scope, format_name: str, paper_ids: Iterable[int] | None = None
+) -> StreamingHttpResponse:
+    kind = exports.format_named(format_name)
     name = slugify(scope.corpora[0].name) if len(scope.corpora) == 1 else ""
-    response = StreamingHttpResponse(export_jsonl(scope), content_type="application/jsonl")
+    name = name or "papers" if paper_ids is None else "results"
+    response = StreamingHttpResponse(
+        exports.export(scope, format_name, paper_ids),
+        content_type=f"{kind.content_type}; charset=utf-8",
+    )
     response["Content-Disposition"] = (
-        content_disposition_header(True, f"{name or 'papers'}.jsonl") or ""
+        content_disposition_header(True, f"{name}.{kind.extension}") or ""
     )
     if notes := progress(scope).notes:
         response["Litrec-Notes"] = " ".join(notes)

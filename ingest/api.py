@@ -43,7 +43,7 @@ def described(job: Import) -> dict[str, Any]:
 
 @router.post("/imports", response={202: ImportOut})
 def start_import(request: HttpRequest, corpus: Form[str], files: File[list[UploadedFile]]) -> Any:
-    """Upload PubMed XML or JSON Lines files into a corpus, which is created if need be."""
+    """Upload files into a corpus, which is created if need be."""
     require_curator(request)
     job = submit.submit_upload(files, submit.corpus_named(corpus, request.user), request.user)
     queues.wake(tasks.store)

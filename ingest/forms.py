@@ -9,6 +9,7 @@ from corpus.access import groups_for
 from corpus.errors import Refusal
 from corpus.models import Corpus
 from ingest import submit
+from ingest.readers import FORMATS
 
 
 class CorpusChoice(forms.Form):
@@ -79,7 +80,7 @@ class UploadForm(CorpusChoice):
     files = ManyFilesField(  # type: ignore[assignment]
         # The import names an empty file and goes on with the others.
         allow_empty_file=True,
-        help_text="PubMed XML or JSON Lines, gzipped or not. Up to "
+        help_text=f"{FORMATS}; also gzipped or zipped. Up to "
         f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files and "
         f"{filesizeformat(settings.UPLOAD_BYTES)}.",
         widget=ManyFiles(

@@ -103,14 +103,19 @@ class Importer:
 
     def entries(self, part: Part) -> Iterator[readers.Entry]:
         """All that can be read. The reason why that is not the whole file is left in `failure`."""
-        self.failure = ""
+        self.failure, self.share = "", 1.0
         try:
             with open_part(part) as self.stream:
-                yield from islice(readers.read(self.stream), part.entries_done, None)
+                yield from islice(
+                    readers.read(self.stream, self.set_share), part.entries_done, None
+                )
         except readers.BadFile as error:
             self.failure = str(error)
         except OSError as error:
             self.failure = f"the file cannot be read: {error.strerror}"
+
+    def set_share(self, share: float) -> None:
+        self.share = share
 
     def read_part(self, part: Part, finished: int) -> None:
         job = self.job
@@ -129,7 +134,9 @@ class Importer:
                 else:
                     part.entries_done += len(batch)
                     part.save(update_fields=["entries_done"])
-                job.size_done = finished + (part.size if is_last else self.stream.tell())
+                job.size_done = finished + (
+                    part.size if is_last else int(self.stream.tell() * self.share)
+                )
                 now = time.monotonic()
                 job.seconds, self.clock = job.seconds + now - self.clock, now
                 job.save()
@@ -141,6 +148,9 @@ class Importer:
         for entry in batch:
             if isinstance(entry, Statement):
                 statements.append(with_origin(entry, part) if entry.is_deletion else entry)
+            elif isinstance(entry, readers.Unread):
+                where = storable(f"{part.name}, {entry.where}")
+                job.failures.append({"where": where, "why": storable(entry.why)})
             else:
                 job.rejected += isinstance(entry, readers.Rejected)
                 self.note(f"{part.name}, {entry.where}", entry.why)

@@ -9,7 +9,7 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from biotext.files import stamp
+from biotext.files import in_numeric_order, stamp
 from corpus import processes
 from corpus.access import visible_to
 from corpus.errors import Refusal
@@ -33,11 +33,6 @@ def corpus_named(name: str, curator: Any = None, **if_new: Any) -> Corpus:
     if curator and corpus not in visible_to(curator).corpora:
         raise Refusal(f"The name “{name}” is taken. Choose another.")
     return corpus
-
-
-def in_numeric_order(name: str) -> list[int | str]:
-    """PubMed's update files must be applied in the order of their numbers."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", name))]
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:

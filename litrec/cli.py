@@ -8,10 +8,10 @@ import sys
 
 COMMANDS = {
     "serve": "run the site and its worker; import any files given",
-    "import": "add PubMed XML or JSON Lines files to a corpus",
+    "import": "add files to a corpus: PubMed XML, RIS, .nbib, BibTeX, CSV and more",
     "search": "search by words and by meaning",
     "similar": "list the papers most like a given one",
-    "export": "write papers as JSON Lines",
+    "export": "write papers as RIS, .nbib, BibTeX, CSV or JSON Lines",
     "status": "show the corpora, the models and each stage's progress",
     "setup": "download MeSH and the models now, or change the preset",
     "reindex": "rebuild the search indexes from the database",

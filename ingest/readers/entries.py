@@ -27,6 +27,13 @@ class Remark(NamedTuple):
     why: str
 
 
+class Unread(NamedTuple):
+    """A file in an archive, of which the rest cannot be read. Reading goes on with the next."""
+
+    where: str
+    why: str
+
+
 class BadRecord(Exception):
     pass
 
@@ -35,7 +42,7 @@ class BadFile(Exception):
     """The rest of the file cannot be read. What came before stands."""
 
 
-Entry = Statement | Rejected | Remark
+Entry = Statement | Rejected | Remark | Unread
 
 
 def one_line(text: str) -> str:

@@ -4,18 +4,17 @@ import re
 
 from lxml.etree import _Element as Element
 
-from corpus.citation import Citation, Heading, Notice, Section, as_doi, as_pmid
+from corpus.citation import RETRACTED_TYPE, Citation, Heading, Notice, Section, as_doi, as_pmid
+from corpus.markup import SUPERSCRIPTS
 from ingest.readers.entries import BadRecord, one_line
 
 MATHML = "{http://www.w3.org/1998/Math/MathML}"
-SUPERSCRIPTS = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
 EXPONENT = re.compile(r"[-−–+]?[0-9]+")
 YEAR = re.compile(r"(?<![0-9])(?:1[5-9]|2[01])[0-9]{2}(?![0-9])")
 MONTHS = {
     name: f"{number:02}"
     for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)
 }
-RETRACTED_TYPE = "Retracted Publication"
 
 
 class Children(dict[str, Element]):

@@ -88,20 +88,28 @@ class Scanner:
         return record
 
 
-def parse(record: str, parser: etree.XMLParser) -> Iterator[Statement]:
+def element_of(record: str) -> etree._Element:
+    # A parser serves one thread, and costs little beside a record.
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(WRAPPER.format(record).encode(), parser)[0]
+    except UnicodeEncodeError as error:
+        raise BadRecord(NOT_UNICODE) from error
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r",? line \d+(, column \d+)?", "", error.msg)
+        raise BadRecord(f"the record's XML is damaged: {cause}") from error
+
+
+def parse(record: str) -> Iterator[Statement]:
     # References are most of a record's bytes, and only their PMIDs are wanted.
     references: list[str] = []
     first, last = record.find("<ReferenceList>"), record.rfind("</ReferenceList>")
     if 0 <= first < last:
         references = CITED_PMID.findall(record, first, last)
         record = record[:first] + record[last + len("</ReferenceList>") :]
-    try:
-        element = etree.fromstring(WRAPPER.format(record).encode(), parser)[0]
-    except UnicodeEncodeError as error:
-        raise BadRecord(NOT_UNICODE) from error
-    except etree.XMLSyntaxError as error:
-        cause = re.sub(r",? line \d+(, column \d+)?", "", error.msg)
-        raise BadRecord(f"the record's XML is damaged: {cause}") from error
+    element = element_of(record)
     if element.tag.startswith("Delete"):
         for pmid, version in map(identity, element.iter("PMID")):
             yield Statement(PUBMED, Citation(pmid=pmid, version=version), is_deletion=True)
@@ -111,9 +119,6 @@ def parse(record: str, parser: etree.XMLParser) -> Iterator[Statement]:
 
 def read_pubmed_xml(chunks: Iterator[str]) -> Iterator[Entry]:
     scanner = Scanner(chunks)
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
     root = FIRST_ELEMENT.search(scanner.text)
     number = 0
     set_is_open = found_any = False
@@ -128,7 +133,7 @@ def read_pubmed_xml(chunks: Iterator[str]) -> Iterator[Entry]:
             try:
                 if record is None:
                     raise BadRecord(TOO_LARGE)
-                yield from parse(record, parser)
+                yield from parse(record)
             except BadRecord as error:
                 pmid = OWN_PMID.search(record or "")
                 yield Rejected(f"record {number}{f' (PMID {pmid[1]})' if pmid else ''}", str(error))

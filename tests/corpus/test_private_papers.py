@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import Group
 
 from corpus import papers
-from corpus.export import export_jsonl
+from corpus.export import export
 from corpus.models import Corpus, Paper
 from tests.samples import PAPERS, article, deletion, jsonl, xml
 
@@ -25,7 +25,7 @@ def test_private_text_never_reaches_an_open_corpus(library, order, public):
     for _ in range(2):
         jobs = [library.add(*each) for each in [(public, "open"), (PRIVATE, "closed")][::order]]
     assert [job.duplicates for job in jobs] == [1, 1]
-    assert b"zebra" not in b"".join(export_jsonl(library.scope("open"))).lower()
+    assert b"zebra" not in "".join(export(library.scope("open"))).encode().lower()
     assert library.search("zebra", "open") == []
     assert papers.identified_by(library.scope("open"), "zebra-7") == set()
     assert len(library.search("zebra", "closed")) == 1
@@ -52,5 +52,5 @@ def test_the_same_record_in_both_is_one_paper(library, order, content):
 
 def test_an_export_of_library_papers_shares_them(library):
     library.add(xml(*PAPERS), "open")
-    library.add(b"".join(export_jsonl(library.scope("open"))), "closed")
+    library.add("".join(export(library.scope("open"))).encode(), "closed")
     assert Paper.objects.count() == len(library.papers("closed")) == len(PAPERS)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from corpus import changes, papers
 from corpus.errors import NotFound, Refusal
-from corpus.export import export_jsonl
+from corpus.export import export
 from corpus.models import Paper, Record
 from tests.ingest.test_pubmed_xml import read
 from tests.samples import PAPERS, article, deletion, jsonl, with_doi, xml
@@ -119,7 +119,7 @@ def test_a_source_id_is_no_pmid_and_makes_no_duplicate(library):
 
 
 def exported(library, corpus):
-    return b"".join(export_jsonl(library.scope(corpus)))
+    return "".join(export(library.scope(corpus))).encode()
 
 
 def test_an_export_holds_all_of_a_pubmed_record(library):

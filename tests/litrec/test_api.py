@@ -19,7 +19,7 @@ def test_search_and_similar(filled, admin_client):
 
 def test_refusals(filled, admin_client):
     assert admin_client.get("/api/v1/search?limit=0").status_code == 422
-    assert admin_client.get("/api/v1/export?format=ris").status_code == 422
+    assert admin_client.get("/api/v1/export?format=pdf").status_code == 422
     refused = admin_client.get("/api/v1/search?year_from=20")
     assert (refused.status_code, refused.json()["detail"][:16]) == (400, "20 is not a year")
 

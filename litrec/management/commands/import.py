@@ -10,6 +10,7 @@ from corpus.models import Stage
 from corpus.progress import problems
 from ingest import submit
 from ingest.models import COUNTS, Import
+from ingest.readers import FORMATS
 from litrec import waiting
 from litrec.terminal import Display
 from search import index
@@ -19,7 +20,7 @@ WORTH_SETTLING = 0.1
 
 
 class Command(LibraryCommand):
-    help = "Add PubMed XML or JSON Lines files, gzipped or not, to a corpus."
+    help = f"Add files to a corpus: {FORMATS}; also gzipped or zipped."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="or a folder")
