@@ -41,15 +41,17 @@ class Scope:
         return Scope(tuple(c for c in self.corpora if c in chosen)) if chosen else self
 
 
-def visible_to(viewer: Any) -> Scope:
+def visible_to(viewer: Any, archived: bool = False) -> Scope:
     """`viewer` is a user, signed in or not, or `COMMAND_LINE`."""
+    corpora = Corpus.objects.filter(is_being_deleted=False)
+    corpora = corpora if archived else corpora.filter(is_archived=False)
     if viewer is COMMAND_LINE or is_admin(viewer):
-        return Scope(tuple(Corpus.objects.all()))
+        return Scope(tuple(corpora))
     allowed = Q(visibility=Corpus.Visibility.PUBLIC)
     if viewer.is_active:
         allowed |= Q(visibility=Corpus.Visibility.SIGNED_IN)
         allowed |= Q(visibility=Corpus.Visibility.GROUP, group__in=viewer.groups.all())
-    return Scope(tuple(Corpus.objects.filter(allowed)))
+    return Scope(tuple(corpora.filter(allowed)))
 
 
 def is_admin(user: Any) -> bool:

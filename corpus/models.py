@@ -3,7 +3,7 @@ from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Lower
+from django.db.models.functions import Lower, Now
 
 
 class Library(models.Model):
@@ -42,6 +42,8 @@ class Corpus(models.Model):
         verbose_name="looked after by",
         help_text="Whom to ask about it. Any curator who may see it can change it.",
     )
+    is_archived = models.BooleanField(default=False)
+    is_being_deleted = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -133,6 +135,7 @@ class Process(models.Model):
     node = models.TextField()
     roles = models.JSONField()
     facts = models.JSONField()
+    seen = models.DateTimeField(db_default=Now(), help_text="By the database's clock.")
 
     is_transient = True
 

@@ -9,11 +9,14 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import Error, connection
+from django.db.models import F
+from django.db.models.functions import Now
 
-from corpus.locks import free_slot, is_held
+from corpus.locks import free_slot, is_held, is_on_server
 from corpus.models import Process
 
 logger = logging.getLogger(__name__)
@@ -30,8 +33,15 @@ def process_name() -> str:
     return f"{socket.gethostname()}, process {os.getpid()}"
 
 
+def broker_name() -> str:
+    """Without Redis's host, which machines may know by different names."""
+    if settings.REDIS_URL:
+        return f"Redis database {urlsplit(settings.REDIS_URL).path.strip('/') or 0}"
+    return f"a file on {node_name()}" if is_on_server() else "a file"
+
+
 def running(role: str = "") -> list[Process]:
-    rows = Process.objects.order_by("name")
+    rows = Process.objects.annotate(silent_for=Now() - F("seen")).order_by("name")
     return [p for p in rows if (not role or role in p.roles) and is_held(f"process-{p.slot}")]
 
 
@@ -42,7 +52,8 @@ def announce(roles: Sequence[str], facts: Callable[[], dict[str, Any]] = dict) -
     def beat(slot: int) -> None:
         disk = shutil.disk_usage(settings.DATA_DIR)
         known = {"disk_free_bytes": disk.free, "disk_bytes": disk.total, **facts()}
-        Process(slot, process_name(), node_name(), list(roles), known).save()
+        known["broker"] = broker_name()
+        Process(slot, process_name(), node_name(), list(roles), known, Now()).save()
         # A container's health check reads the age of this file.
         (settings.DATA_DIR / "heartbeat").touch()
         is_listed.set()

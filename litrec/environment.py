@@ -1,5 +1,6 @@
 """Reading the environment for the settings, with an error that names the variable."""
 
+import ipaddress
 import os
 import ssl
 from pathlib import Path
@@ -51,11 +52,22 @@ def site_address(name: str) -> SplitResult | None:
     return address
 
 
+def proxy(name: str, default: str) -> str:
+    if (value := text(name, default)) in ("", "*"):
+        return value
+    try:
+        return str(ipaddress.ip_address(value))
+    except ValueError:
+        raise ImproperlyConfigured(f"{name} must be one IP address or *, not “{value}”") from None
+
+
 def database(name: str) -> dict[str, Any] | None:
     example = "postgres://USER:PASSWORD@HOST/DATABASE"
     if not (given := url(name, ("postgres", "postgresql"), example)):
         return None
     config = Env.db_url_config(given)
+    if not config["NAME"]:
+        raise ImproperlyConfigured(f"{name} must end with the database's name: {example}")
     options = config.get("OPTIONS", {})
     # With keepalives, the locks of a machine that has vanished are free within a minute.
     server_options = (
@@ -72,6 +84,8 @@ def mail_server(name: str) -> dict[str, Any]:
         return {}
     # Elsewhere smtps means TLS from the first byte, which django-environ calls smtp+ssl.
     config = Env.email_url_config(given.replace("smtps://", "smtp+ssl://", 1))
+    if given.startswith("smtp") and not config["EMAIL_HOST"]:
+        raise ImproperlyConfigured(f"{name} must name the mail server's host")
     is_wrapped = config.get("EMAIL_USE_SSL", False)
     # A password is never sent in the clear.
     upgrades = not is_wrapped and bool(config.get("EMAIL_USE_TLS") or config["EMAIL_HOST_PASSWORD"])

@@ -1,9 +1,15 @@
+import logging
 import re
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.utils.cache import patch_cache_control
+from django.utils.deprecation import MiddlewareMixin
+
+logger = logging.getLogger(__name__)
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
@@ -32,3 +38,15 @@ def admit_probes(get_response: Handler) -> Handler:
         return get_response(request)
 
     return admitted
+
+
+class DatabaseDown(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, OperationalError | InterfaceError):
+            return None
+        logger.warning("The database cannot be used: %s", str(error).partition("\n")[0])
+        message = "The database cannot be used just now. Try again in a minute."
+        if request.path.startswith("/api/"):
+            return JsonResponse({"detail": message}, status=503)
+        # Without the request, whose session is in the database.
+        return HttpResponse(render_to_string("503.html", {"message": message}), status=503)

@@ -53,7 +53,7 @@ if BASE_URL.startswith("https:"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # For links in mail, which must never take their host from a stranger's request.
 SITE_URL = BASE_URL or "http://127.0.0.1:8000"
-TRUSTED_PROXY = environment.text("LITREC_TRUSTED_PROXY", "127.0.0.1" if BASE_URL else "")
+TRUSTED_PROXY = environment.proxy("LITREC_TRUSTED_PROXY", "127.0.0.1" if BASE_URL else "")
 METRICS_TOKEN = environment.text("LITREC_METRICS_TOKEN")
 
 MAIL_SERVER = environment.mail_server("EMAIL_URL")
@@ -98,6 +98,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "litrec.middleware.guard",
+    "litrec.middleware.DatabaseDown",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -17,6 +17,7 @@ class MailServer:
         self.url = f"smtp://127.0.0.1:{self.port}"
         self.messages = []
         self.refusals = {}
+        self.verdict = "250 OK"
 
     def start(self):
         self.controller = Controller(self, hostname="127.0.0.1", port=self.port)
@@ -34,7 +35,7 @@ class MailServer:
         self.messages.append(
             email.message_from_bytes(envelope.content, policy=email.policy.default)
         )
-        return "250 OK"
+        return self.verdict
 
     def links_to(self, address):
         texts = [each.get_content() for each in self.messages if each["To"] == address]

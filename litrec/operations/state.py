@@ -12,6 +12,7 @@ from litrec.models import Link
 from litrec.people import links, mail
 
 LOW_DISK_BYTES = 2 << 30
+MOST_SILENT_SECONDS = 60
 
 
 def database_bytes() -> int:
@@ -29,6 +30,7 @@ def running() -> list[dict[str, Any]]:
             "name": each.name,
             "roles": each.roles,
             **each.facts,
+            "silent_seconds": round(each.silent_for.total_seconds()),  # type: ignore[attr-defined]
             "problems": [failure.problem for failure in health.failures_of(each.name)],
         }
         for each in sorted(processes.running(), key=lambda each: each.roles)
@@ -50,11 +52,19 @@ def state() -> dict[str, Any]:
         idle = [queue for queue in queues.PURPOSES if not workers[queue]]
         warnings += [f"No worker is running for the queue “{queue}”." for queue in idle]
         warnings += [] if workers["scheduler"] else ["No scheduler is running."]
+    for each in found:
+        who = f"The {' and '.join(each['roles'])} process ({each['name']})"
+        if each["silent_seconds"] > MOST_SILENT_SECONDS:
+            warnings.append(f"{who} has not reported for {each['silent_seconds']:,} s.")
+    brokers = {each["broker"] for each in found if each["roles"] != ["command"]}
+    if len(brokers) > 1:
+        listed = "; ".join(sorted(brokers))
+        warnings.append(f"Processes use different queues ({listed}): give all the same REDIS_URL.")
     low = {p["name"].partition(",")[0] for p in found if p["disk_free_bytes"] < LOW_DISK_BYTES}
     warnings += [f"The disk of {host} is nearly full." for host in sorted(low)]
     unsent = links.live().filter(mail=Link.Mail.WAITING)
     if stuck := unsent.exclude(mail_error="").last():
-        warnings.append(f"Mail is held up: {stuck.mail_error}")
+        warnings.append(f"Mail is held up, such as that to {stuck}: {stuck.mail_error}")
     disk = shutil.disk_usage(settings.DATA_DIR)
     return {
         "processes": found,

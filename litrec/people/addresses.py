@@ -11,6 +11,7 @@ from corpus.errors import Refusal
 MOST = 500
 LONGEST = 254
 SEPARATORS = re.compile(r"[\s<>,;:\"“”()\[\]]+")
+MEANT_AS_ADDRESS = re.compile(r"@|\w\.[a-z]{2,}$")
 
 
 def checked(word: str) -> str:
@@ -28,11 +29,12 @@ def parse(text: str) -> list[str]:
     """Each address once. Names beside them are passed over, but a mistyped address is refused."""
     visible = "".join(each for each in text if unicodedata.category(each) != "Cf")
     found: dict[str, str] = {}
-    for line in filter(str.strip, visible.splitlines()):
-        for entry in re.split("[,;]", line):
-            if "@" not in entry and ("@" not in line or re.search(r"\w\w\.\w\w", entry)):
-                raise Refusal(f"“{(entry.strip() or line)[:80]}” is not an e-mail address.")
-        for address in (checked(word) for word in SEPARATORS.split(line) if "@" in word):
+    lines = list(filter(str.strip, visible.splitlines()))
+    has_header = len(lines) > 1 and "@" not in lines[0] and re.search("(?i)mail|address", lines[0])
+    for line in lines[1:] if has_header else lines:
+        if "@" not in line:
+            raise Refusal(f"“{line.strip()[:80]}” is not an e-mail address.")
+        for address in map(checked, filter(MEANT_AS_ADDRESS.search, SEPARATORS.split(line))):
             found.setdefault(address.lower(), address)
     if len(found) > MOST:
         raise Refusal(f"These are {len(found):,} addresses; invite at most {MOST} at a time.")

@@ -21,12 +21,24 @@ def possible_heirs(person: User) -> list[User]:
     """Those who may manage all of it already: a hand-over opens nothing up."""
     corpora = set(person.corpora.all())
     others = User.objects.filter(is_staff=True).exclude(pk=person.pk).order_by("username")
-    return [each for each in others if is_curator(each) and corpora <= {*visible_to(each).corpora}]
+    return [
+        each
+        for each in others
+        if is_curator(each) and corpora <= {*visible_to(each, archived=True).corpora}
+    ]
 
 
 def withdraw_shown_links(person: User) -> None:
     """They saw these links' secrets, and could come back through them."""
     person.links_made.filter(mail=Link.Mail.NONE).delete()
+
+
+def follow_new_access(person: User, admin: User) -> None:
+    """The admin takes over the corpora that this person can no longer manage."""
+    kept = visible_to(person, archived=True).corpus_ids if is_curator(person) else []
+    person.corpora.exclude(pk__in=kept).update(curator=admin)
+    if not person.is_superuser:
+        withdraw_shown_links(person)
 
 
 def sign_out_everywhere(person: User) -> None:

@@ -54,9 +54,12 @@ def connect(user: User, identity: Identity) -> User:
 
 def account_for(identity: Identity, invitation: Link | None) -> User:
     with sole_writer("people"):
-        user = identity.owner or by_address(identity) or newcomer(identity, invitation)
+        if not (user := identity.owner or by_address(identity)):
+            return newcomer(identity, invitation)
         if not user.is_active:
             raise Refusal("Your account is deactivated. Ask an admin of this site.")
+        if invitation:
+            links.accept(user, invitation)
     return user
 
 

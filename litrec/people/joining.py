@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.forms import UserCreationForm
 from django.http import HttpRequest, HttpResponse
@@ -45,7 +46,14 @@ def spent_link(request: HttpRequest, kind: str) -> HttpResponse:
 def join(request: HttpRequest, secret: str, kind: str) -> HttpResponse:
     if not (link := links.find(kind, hashed(secret))):
         return spent_link(request, kind)
-    form = JoinForm(link, request.POST or None)
+    is_accepting = "accept" in request.POST
+    if is_accepting and isinstance(request.user, User) and kind == Link.Kind.INVITATION:
+        try:
+            links.accept(request.user, link)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        return redirect("account")
+    form = JoinForm(link, None if is_accepting else request.POST or None)
     if form.is_valid():
         try:
             links.admit(user := form.save(commit=False), link)

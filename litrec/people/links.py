@@ -72,7 +72,8 @@ def invite(groups: Iterable[Group] = (), email: str = "", **fields: Any) -> Link
     with transaction.atomic():
         if email:
             if holder := User.objects.filter(email__iexact=email).first():
-                state = "" if holder.is_active else ", which is deactivated"
+                state = "" if holder.email_confirmed else ", where it was typed but not confirmed"
+                state = state if holder.is_active else ", which is deactivated"
                 raise Refusal(f"{email} has the account “{holder}” already{state}.")
             invitations().filter(email__iexact=email).delete()
         expires = timezone.now() + INVITATION_LIFE
@@ -106,6 +107,20 @@ def admit(user: User, link: Link | None) -> None:
                 Link.objects.filter(kind=Link.Kind.SETUP).delete()
     except IntegrityError as error:
         raise Refusal("Another account has that username or address.") from error
+
+
+def accept(user: User, link: Link) -> None:
+    """Give an existing account the invitation's groups, and its role if that is higher."""
+    if link.email and link.email.lower() != user.email.lower():
+        raise Refusal(f"This invitation is for {link.email}, which is not your account's address.")
+    with sole_writer("people"):
+        user.refresh_from_db()
+        role = max(user.role, link.role, key=Role.values.index)
+        if (groups := set(link.groups.all()) - set(user.groups.all())) or role != user.role:
+            use(link)
+            user.role = role
+            user.save()
+            user.groups.add(*groups)
 
 
 def prune() -> None:

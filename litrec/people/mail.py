@@ -39,7 +39,8 @@ def in_words(error: Exception) -> str:
 def is_final(error: Exception) -> bool:
     if isinstance(error, smtplib.SMTPRecipientsRefused):
         return all(code >= 500 for code, _ in error.recipients.values())
-    return isinstance(error, ValueError)
+    is_refused = isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= 500
+    return is_refused or isinstance(error, ValueError)
 
 
 def send_link(link: Link, server: BaseEmailBackend) -> None:

@@ -92,6 +92,16 @@ def withdraw_invitation(request: HttpRequest, id: int) -> HttpResponse:
     return redirect("people")
 
 
+@never_cache
+@require_POST
+@for_admins
+def show_invitation(request: HttpRequest, id: int) -> HttpResponse:
+    """In place of a mail that did not arrive."""
+    chosen = links.invitations().filter(pk=id).exclude(email="")
+    chosen.update(mail=Link.Mail.NONE, mail_error="", **origin(request))
+    return show_links(request, [get_object_or_404(chosen)])
+
+
 @for_admins
 def person(request: HttpRequest, id: int) -> HttpResponse:
     shown = get_object_or_404(User, pk=id)
@@ -104,8 +114,7 @@ def person(request: HttpRequest, id: int) -> HttpResponse:
     try:
         with sole_writer("people"):
             if (form := form_of(request.POST)).is_valid():
-                if not form.save().is_superuser:
-                    departure.withdraw_shown_links(shown)
+                departure.follow_new_access(form.save(), cast(User, request.user))
                 departure.require_an_admin()
                 messages.success(request, f"The changes to {shown} are saved.")
                 return redirect("people")
@@ -131,6 +140,15 @@ def sign_out(request: HttpRequest, id: int) -> HttpResponse:
     return redirect(shown)
 
 
+@require_POST
+@for_admins
+def disconnect(request: HttpRequest, id: int) -> HttpResponse:
+    shown = get_object_or_404(User, pk=id)
+    User.objects.filter(pk=id).update(sso_issuer="", sso_subject="")
+    messages.success(request, "The next sign-on with this account's confirmed address connects it.")
+    return redirect(shown)
+
+
 @for_admins
 def deactivate(request: HttpRequest, id: int) -> HttpResponse:
     shown = get_object_or_404(User, pk=id)
@@ -150,6 +168,7 @@ def deactivate(request: HttpRequest, id: int) -> HttpResponse:
             messages.success(request, f"{shown} is deactivated.")
             return redirect("people")
     context = {"person": shown, "work": departure.shared_work(shown), "heirs": heirs}
+    context["open_links"] = links.invitations().filter(email="").exclude(made_by=shown).count()
     return render(request, "people/deactivate.html", context)
 
 

@@ -37,7 +37,8 @@ class SignInForm(AuthenticationForm):
         known = User.objects.filter(Q(username__iexact=typed) | Q(email__iexact=typed)).first()
         self.cleaned_data["username"] = name = known.username if known else typed.lower()
         try:
-            attempts = throttle.guess(self.request, name)
+            # With its hash in the key, a new password starts a new count.
+            attempts = throttle.guess(self.request, f"{name} {known and known.password}")
         except throttle.Throttled as refusal:
             self.is_throttled = True
             raise forms.ValidationError(str(refusal)) from refusal

@@ -55,6 +55,8 @@ ROUTES = {
     "people/<int:id>/deactivate/": ("POST /people/{owner}/deactivate/", ADMIN),
     "people/<int:id>/reactivate/": ("POST /people/{owner}/reactivate/", ADMIN),
     "invitations/<int:id>/withdraw/": ("POST /invitations/{link}/withdraw/", ADMIN),
+    "invitations/<int:id>/show/": ("POST /invitations/{link}/show/", ADMIN),
+    "people/<int:id>/disconnect/": ("POST /people/{owner}/disconnect/", ADMIN),
     "groups/": ("GET /groups/", ADMIN),
     "groups/<int:id>/": ("GET /groups/{group}/", ADMIN),
     "groups/<int:id>/delete/": ("POST /groups/{group}/delete/", ADMIN),

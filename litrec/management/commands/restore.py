@@ -29,7 +29,9 @@ class Command(LibraryCommand):
             with source:
                 counts = backup.restore(source, options["overwrite"])
         except Refusal as refusal:
-            raise Refusal(f"{name} was not restored: {refusal}") from refusal
+            raise Refusal(
+                f"Nothing was restored from {'standard input' if name == '-' else name}: {refusal}"
+            ) from refusal
         self.note("Building the indexes …")
         index.catch_up()
         if options["json"]:

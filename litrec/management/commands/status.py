@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.template.defaultfilters import filesizeformat
 
 from corpus.command import LibraryCommand
 from corpus.progress import in_words
@@ -33,8 +34,8 @@ class Command(LibraryCommand):
         devices = report["devices"]
         rows += [("encodes on", devices["encoder"]), ("vectors on", devices["vector_index"])]
         size, free = report["database"]["bytes"], report["disk"]["free_bytes"]
-        rows.append(("database", f"{report['database']['kind']}, {size / 1e6:,.0f} MB"))
-        rows.append(("free disk", f"{free / 1e9:,.1f} GB"))
+        rows.append(("database", f"{report['database']['kind']}, {filesizeformat(size)}"))
+        rows.append(("free disk", filesizeformat(free)))
         for process in report["processes"]:
             rows.append(("running", f"{' and '.join(process['roles'])} on {process['name']}"))
         for queue in report["queues"]:

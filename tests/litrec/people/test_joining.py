@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from corpus.errors import Refusal
 from litrec.models import Link, User
 from litrec.people import addresses, links, mail
-from tests.litrec.people.steps import join, shown_links
+from tests.litrec.people.steps import join, shown_links, signed_in
 from tests.threads import at_once
 
 
@@ -50,6 +50,25 @@ def test_a_link_can_expire_or_be_withdrawn(admin_client):
     assert [join(url, "late").status_code for url in urls] == [404, 404]
 
 
+def test_an_existing_account_can_accept_but_is_never_demoted(admin_client, researcher, curator):
+    group = Group.objects.create(name="lab")
+    [url] = shown_links(invite(admin_client, "link", uses=2, groups=[group.pk]))
+    for user in (researcher, researcher, curator):
+        signed_in(user).post(url, {"accept": ""})
+    assert [user.role for user in group.user_set.order_by("pk")] == ["researcher", "curator"]
+    [url] = shown_links(invite(admin_client, "address", addresses="a@example.org", role="admin"))
+    assert "not your account" in signed_in(curator).post(url, {"accept": ""}, follow=True).text
+
+
+def test_an_invitation_that_the_mail_server_rejects_can_be_shown(admin_client, mail_server):
+    mail_server.verdict = "554 Looks like spam"
+    invite(admin_client, "address", addresses="a@example.org")
+    mail.send_waiting_links()
+    link = Link.objects.get(mail=Link.Mail.REFUSED)
+    [url] = shown_links(admin_client.post(f"/invitations/{link.pk}/show/"))
+    assert join(url, "a").status_code == 302
+
+
 def test_an_invitation_is_no_other_kind_of_link(admin_client):
     [url] = shown_links(invite(admin_client, "link", uses=1))
     assert join(url.replace("join", "setup"), "x").status_code == 404
@@ -66,7 +85,7 @@ def test_without_a_mail_server_the_admin_gets_each_link(admin_client):
     page = invite(
         admin_client, "address", addresses="a@example.org; admin@example.com, b@example.org"
     )
-    assert "admin@example.com has the account “admin” already" in page.text
+    assert "admin@example.com has the account “admin” already, where it was typed" in page.text
     first, second = shown_links(page)
     join(first, "a", email="other@example.org")
     assert User.objects.get(email="a@example.org", email_confirmed=True).username == "a"
@@ -97,6 +116,7 @@ def test_invitations_outlast_a_mail_server_that_is_down(admin_client, mail_serve
         "\ufeffa@example.org,o'b@example.org, A@EXAMPLE.ORG.",
         'One, Test <a@example.org>; "Two, Test" <o\'b@example.org>;',
         "Test One\ta@example.org\u200b\nTest Two\t'o'b@example.org'",
+        "Name,E-mail\nDr.Test One,a@example.org\nTest Two,o'b@example.org",
         "mailto:a@example.org\xa0o'b@example.org (Test Two)",
     ],
 )
@@ -107,7 +127,7 @@ def test_addresses_as_people_paste_them(text):
 @pytest.mark.parametrize("bad", ["b.example.org", "b@example", "b@@example.org", "\nTest Two"])
 def test_a_mistyped_address_is_named(bad):
     with pytest.raises(Refusal, match=f"“{bad.strip()}” is not an e-mail address"):
-        addresses.parse(f"a@example.org, {bad}")
+        addresses.parse(f"a@example.org {bad}")
 
 
 @given(

@@ -90,6 +90,12 @@ def test_a_demoted_admin_cannot_come_back_by_a_link_of_their_own(admin_client):
     assert join(url, "back").status_code == 404
 
 
+def test_a_demoted_curators_corpora_go_to_the_admin(admin_client, admin_user, curator):
+    Corpus.objects.create(name="theirs", curator=curator)
+    admin_client.post(f"/people/{curator.pk}/", {"role": "researcher"})
+    assert Corpus.objects.get().curator == admin_user
+
+
 def test_admins_cannot_lock_themselves_out(admin_client, admin_user):
     admin_client.post(f"/people/{admin_user.pk}/", {"role": "researcher"})
     admin_client.post(f"/people/{admin_user.pk}/deactivate/")

@@ -32,6 +32,13 @@ def test_guessing_is_throttled_without_locking_the_owner_out(reader):
     assert sign_in("reader").status_code == 302
 
 
+def test_a_new_password_lifts_the_limit(reader):
+    assert [sign_in("reader", "wrong").status_code for _ in range(6)][-1] == 429
+    reader.set_password("a new one")
+    reader.save()
+    assert sign_in("reader", "a new one").status_code == 302
+
+
 def test_an_unknown_name_is_treated_alike(db):
     assert [sign_in("nobody").status_code for _ in range(6)] == [200] * 5 + [429]
 

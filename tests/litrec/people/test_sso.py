@@ -126,6 +126,20 @@ def test_an_address_joins_an_account_only_if_both_sides_vouch_for_it(provider, c
     assert "not for this sign-on" in provider.sign_on(client, sub="the next holder").text
 
 
+def test_an_invitation_counts_for_someone_who_has_signed_on_before(provider, client):
+    provider.sign_on(client)
+    secret = links.new_url(links.invite(role="curator")).split("/")[-2]
+    provider.sign_on(client, f"/sso/?invitation={secret}")
+    assert User.objects.get().role == "curator"
+
+
+def test_an_admin_frees_an_account_for_a_new_identity(provider, client, admin_client):
+    user = provider.sign_on(client).context["user"]
+    client.logout()
+    admin_client.post(f"/people/{user.pk}/disconnect/")
+    assert provider.sign_on(client, sub="recreated").context["user"] == user
+
+
 def test_the_address_may_come_from_the_userinfo_endpoint(provider, client):
     for subject, accounts in (("other", 0), ("1", 1)):
         provider.userinfo = {"sub": subject, "email": ADDRESS, "email_verified": True}
