@@ -30,6 +30,12 @@ class Scope:
     def papers(self) -> QuerySet[Paper]:
         return self.restrict(Paper.objects.filter(is_deleted=False))
 
+    def by_id(self, corpus_id: int) -> Corpus:
+        for corpus in self.corpora:
+            if corpus.pk == corpus_id:
+                return corpus
+        raise NotFound(f"There is no corpus {corpus_id}.")
+
     def only(self, names: Iterable[str]) -> "Scope":
         """The named corpora of this scope; all of it if none is named."""
         by_name = {corpus.name.casefold(): corpus for corpus in self.corpora}

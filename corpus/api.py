@@ -3,12 +3,14 @@ from typing import Any
 import msgspec
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Query, Router
+from ninja.errors import HttpError
 
 from corpus import papers
-from corpus.access import visible_to
+from corpus.access import is_curator, visible_to
+from corpus.curator import Curator
 from corpus.export import FormatName
 from corpus.schemas import PaperOut
-from corpus.views import export_response
+from corpus.views import export_response, exportable
 
 router = Router(tags=["papers"])
 
@@ -16,6 +18,13 @@ router = Router(tags=["papers"])
 def as_response(value: Any) -> HttpResponse:
     """The very JSON that the commands print. A route's schema only documents it."""
     return HttpResponse(msgspec.json.encode(value), content_type="application/json")
+
+
+def curator_of(request: HttpRequest) -> Curator:
+    if not is_curator(request.user):
+        code = 403 if request.user.is_authenticated else 401
+        raise HttpError(code, "This is for curators and admins.")
+    return Curator(request.user)
 
 
 @router.get("/papers/{int:id}", response=PaperOut)
@@ -31,4 +40,4 @@ def export(
     format: FormatName = "jsonl",
 ) -> HttpResponseBase:
     """The papers of the named corpora, or of all that you may see."""
-    return export_response(visible_to(request.user).only(corpus), format)
+    return export_response(exportable(request.user, corpus), format)

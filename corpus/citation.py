@@ -9,6 +9,7 @@ DOI = re.compile(
     r"(?:https?://(?:dx\.|www\.)?doi\.org/|doi:\s*)?(10\.\d+(?:\.\d+)*/[^\s\0]+)", re.I
 )
 PMID = re.compile(r"(?:pmid:?\s*)?0*([1-9][0-9]{0,8})(?:\.0+)?", re.I)
+LABEL = re.compile(r"(?m)^([A-Z][A-Z ,/&()-]{2,60}):(?: |$)")
 RETRACTED_TYPE = "Retracted Publication"
 NOTABLE_TYPES = {
     "Case Reports",
@@ -95,6 +96,10 @@ class Citation(msgspec.Struct, omit_defaults=True):
     def short_authors(self) -> list[str]:
         """Names as PubMed lists them: "Yin, Chang Jun" is "Yin CJ"."""
         return [name if name in self.group_authors else abbreviate(name) for name in self.authors]
+
+
+def sections_in(abstract: str) -> list[Section]:
+    return [Section(found[1], found.start()) for found in LABEL.finditer(abstract)]
 
 
 def abbreviate(name: str) -> str:

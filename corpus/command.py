@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+import msgspec
 from django.core.management.base import BaseCommand, CommandParser
 
 from biotext.errors import Unavailable
@@ -46,10 +47,27 @@ class LibraryCommand(BaseCommand):
             sys.exit(f"litrec: {refusal}")
 
     def scope(self, corpora: list[str] | None = None) -> Scope:
-        return visible_to(COMMAND_LINE).only(corpora or [])
+        """An archived corpus counts only where it is named."""
+        return visible_to(COMMAND_LINE, archived=bool(corpora)).only(corpora or [])
 
     def print_json(self, value: Any) -> None:
-        self.stdout.write(json.dumps(value, ensure_ascii=False))
+        self.stdout.write(json.dumps(value, ensure_ascii=False, default=msgspec.to_builtins))
+
+    def print_rows(self, rows: list[dict[str, Any]], line: str, as_json: bool) -> None:
+        if as_json:
+            self.print_json(rows)
+        else:
+            self.print_parts(f"{line.format(**row)}\n" for row in rows)
+
+    def print_fields(self, report: dict[str, Any], as_json: bool) -> None:
+        if as_json:
+            self.print_json(report)
+            return
+        for name, value in report.items():
+            for each in value if isinstance(value, list) else [value]:
+                text = "  ".join(map(str, each.values())) if isinstance(each, dict) else each
+                if text not in (None, ""):
+                    self.stdout.write(f"{name.replace('_', ' '):14} {text}")
 
     def print_parts(self, parts: Iterable[str]) -> None:
         for part in parts:

@@ -8,6 +8,13 @@ import msgspec
 from corpus.citation import Citation, encode
 
 PUBMED = "pubmed"
+# A correction's source is this and the name of its one field.
+CORRECTION = "correction of "
+
+LABELS = {
+    name.lower(): name
+    for name in "PubMed,Embase,Scopus,Web of Science,Cochrane,CINAHL,PsycInfo,MEDLINE".split(",")
+} | {name.lower(): f"{name} file" for name in "RIS BibTeX EndNote CSV xlsx JSONL".split()}
 
 # A field on the right only makes sense beside the one on the left.
 COMPANIONS = {"abstract": ["sections"], "authors": ["group_authors"], "mesh": ["headings"]}
@@ -58,14 +65,29 @@ def current_in_pubmed(statements: Sequence[Statement]) -> Citation | None:
 
 def derive(statements: Sequence[Statement]) -> Citation | None:
     """The paper that these records describe, oldest record first; None once it is deleted."""
+    said = [each for each in statements if not each.source.startswith(CORRECTION)]
+    paper = from_sources(said) if said else None
+    if paper is None or len(said) == len(statements):
+        return paper
+    corrected: dict[str, object] = {}
+    for source, citation, _ in statements:
+        if (field := source.removeprefix(CORRECTION)) != source:
+            names = [field, *COMPANIONS.get(field, []), *["date"] * (field == "year")]
+            corrected |= {name: getattr(citation, name) for name in names}
+    return msgspec.structs.replace(paper, **corrected)
+
+
+def from_sources(statements: Sequence[Statement]) -> Citation | None:
     first = statements[0].citation
     if len(statements) == 1:
         return first
     from_pubmed = [statement for statement in statements if statement.source == PUBMED]
-    revisions: dict[tuple[str, str | None], list[Citation]] = {}
-    for source, citation, _ in reversed(statements):
+    revisions: dict[tuple[str, str | int], list[Citation]] = {}
+    for place, (source, citation, _) in enumerate(reversed(statements)):
         if source != PUBMED:
-            revisions.setdefault((source, citation.source_id), []).append(citation)
+            # Only an id of the source's own tells a revision from another database's record.
+            own_id = citation.source_id if citation.source_id != citation.pmid else None
+            revisions.setdefault((source, own_id or place), []).append(citation)
     # Files often leave fields out, so their older revisions fill the gaps. PubMed's do not.
     others = [combine(newest_first) for newest_first in reversed(revisions.values())]
     ranked = [combine(others, richest=True)] if others else []
@@ -75,3 +97,7 @@ def derive(statements: Sequence[Statement]) -> Citation | None:
         ranked.insert(0, current)
     paper = combine(ranked)
     return msgspec.structs.replace(paper, source_id=first.source_id or paper.pmid)
+
+
+def source_label(source: str) -> str:
+    return "a curator’s correction" if source.startswith(CORRECTION) else LABELS.get(source, source)

@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
+from django.urls import reverse
 
 
 class Library(models.Model):
@@ -59,6 +60,9 @@ class Corpus(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpus", args=[self.pk])
 
     @property
     def is_closed(self) -> bool:
@@ -157,6 +161,14 @@ class Paper(models.Model):
     doi = models.TextField(blank=True, help_text="In lower case.")
     year = models.SmallIntegerField(default=0, help_text="0 where unknown.")
     is_deleted = models.BooleanField(default=False)
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    checked = models.DateField(null=True, help_text="When PubMed was last asked about it.")
+    # Hashes under which a duplicate would be found; see `corpus.likeness`.
+    title_key = models.BigIntegerField(null=True)
+    place_key = models.BigIntegerField(null=True)
+    opening_key = models.BigIntegerField(null=True)
     # Counts changes to the text, so that work done on an older text can be told and dropped.
     text_revision = models.IntegerField(default=0)
     # The queue: 0, or any id but that of the stage's active ModelVersion, means "to do".
@@ -171,6 +183,10 @@ class Paper(models.Model):
         indexes = [
             # Not `db_index`, which on PostgreSQL makes a second index for LIKE.
             models.Index("doi", name="paper_by_doi"),
+            models.Index("title_key", "pmid", name="paper_by_title"),
+            models.Index("place_key", "pmid", name="paper_by_place"),
+            models.Index("opening_key", "pmid", name="paper_by_opening"),
+            models.Index("merged_into", name="merged", condition=Q(merged_into__isnull=False)),
             models.Index(
                 "annotated_with", "year", "id", name="to_annotate", condition=Q(is_deleted=False)
             ),
@@ -191,26 +207,84 @@ class Record(models.Model):
 
     paper = models.ForeignKey(Paper, models.PROTECT, related_name="records")
     import_id = models.BigIntegerField(db_index=True)
-    source = models.CharField(max_length=20)
+    corpus_id = models.BigIntegerField(help_text="Into which that import went.")
+    source = models.CharField(max_length=40)
     source_id = models.CharField(max_length=255, blank=True)
     digest = models.CharField(max_length=32)
     is_deletion = models.BooleanField(default=False)
     content = models.TextField(help_text="A corpus.citation.Citation, as JSON.")
+    joined_by = models.CharField(
+        max_length=8, blank=True, help_text="What tied it to its paper, if that can be mistaken."
+    )
+    former_paper = models.BigIntegerField(null=True, help_text="Whose it was before a merge.")
 
     class Meta:
         indexes = [
             models.Index("source_id", name="record_by_source_id"),
             models.Index("digest", name="record_by_digest"),
+            models.Index("paper", name="joined_records", condition=~Q(joined_by="")),
         ]
 
     def __str__(self) -> str:
         return f"record {self.pk}"
 
 
+class Repeat(models.Model):
+    """A later import brought this very record too, so undoing the first must not take it away."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="repeats")
+    import_id = models.BigIntegerField(db_index=True)
+    corpus_id = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"repeat {self.pk}"
+
+
+class Doubt(models.Model):
+    """Two papers that may be one, or that a curator has said are not."""
+
+    first = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+    are_distinct = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("first", "second", name="one_doubt_a_pair")]
+
+    def __str__(self) -> str:
+        return f"papers {self.first_id} and {self.second_id}"
+
+
+class Removal(models.Model):
+    """A paper that a curator took out, and that following PubMed must not bring back."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="removals")
+    paper = models.ForeignKey(Paper, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("corpus", "paper", name="removed_once")]
+
+    def __str__(self) -> str:
+        return f"paper {self.paper_id} out of corpus {self.corpus_id}"
+
+
+class Event(models.Model):
+    """Who changed what. It outlives its corpus."""
+
+    corpus = models.ForeignKey(Corpus, models.SET_NULL, null=True, related_name="events")
+    corpus_name = models.TextField()
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+    text = models.TextField()
+    url = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Membership(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="memberships", db_index=False)
     paper = models.ForeignKey(Paper, models.CASCADE, related_name="memberships")
-    import_id = models.BigIntegerField()
+    import_id = models.BigIntegerField(db_index=True, help_text="0 where a curator added it.")
 
     class Meta:
         constraints = [models.UniqueConstraint("corpus", "paper", name="once_in_a_corpus")]

@@ -24,5 +24,6 @@ class PaperOut(Schema):
     year: int | None
     mesh: list[str]
     retracted: bool
+    sources: list[str]
     annotated: bool
     key_terms: list[str]

@@ -1,14 +1,51 @@
-"""Writing records, and keeping the rows of their papers true."""
+"""Storing a batch of records: each joins its paper, and each paper its corpus."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from corpus import changes
+from django.utils import timezone
+
+from corpus import changes, merging
 from corpus.batches import insert
 from corpus.citation import encode
 from corpus.derive import PUBMED, Statement, derive
-from corpus.matching import Draft, Known, digest_of, keys_of
-from corpus.models import Corpus, Membership, Paper, PaperAnnotation, PaperVector, Record
+from corpus.drafts import Draft, save_changes
+from corpus.likeness import Features, Verdict
+from corpus.matching import Known, Match, digest_of
+from corpus.models import Corpus, Doubt, Membership, Paper, Record, Repeat
+from corpus.papers import corpora_of
+
+RECORD_COLUMNS = (
+    "paper_id import_id corpus_id source source_id digest is_deletion content joined_by"
+)
+MOST_DOUBTS_A_RECORD = 3
+# What a copy takes over from a member belongs to no import, so that undoing this one leaves it.
+COPIED = "copied"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """On what footing a batch arrives."""
+
+    corpus: Corpus
+    import_id: int
+    # The corpora whose papers it may change; None for all.
+    editable: Collection[int] | None = None
+    # Straight from PubMed, so that its papers count as checked today.
+    is_live: bool = False
+    # Nobody has asked for these very papers, so those that a curator removed stay out.
+    is_routine: bool = False
+    # It only updates papers that other imports brought, and gives them no new reason to stay.
+    is_check: bool = False
+
+
+class Heard:
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.content = encode(statement.citation)
+        self.digest = digest_of(statement, self.content)
+        self.features = Features(statement.citation)
 
 
 class Store:
@@ -17,76 +54,107 @@ class Store:
     The counts are the corpus's: a paper that only the library knew is added.
     """
 
-    def __init__(self, corpus: Corpus, import_id: int) -> None:
-        self.corpus = corpus
-        self.import_id = import_id
+    def __init__(self, terms: Terms) -> None:
+        self.terms, self.corpus = terms, terms.corpus
         self.counts: Counter[str] = Counter()
-        self.deleted_before: list[str] = []
-        self.records: list[tuple[Draft, Statement, str, bytes]] = []
+        self.remarks: list[tuple[str, str]] = []
+        self.records: list[tuple[Draft, Heard, str]] = []
+        self.repeats: set[int] = set()
+        self.pairs: list[tuple[Draft, Match]] = []
+        self.released: list[Draft] = []
 
     def run(self, statements: Sequence[Statement]) -> None:
-        contents = [encode(statement.citation) for statement in statements]
-        digests = list(map(digest_of, statements, contents))
-        self.known = Known(statements, digests)
-        memberships = self.corpus.memberships.filter(paper__in=self.known.stored)
-        self.were_members = {
-            self.known.stored[pk] for pk in memberships.values_list("paper_id", flat=True)
-        }
+        batch = list(map(Heard, statements))
+        self.known = Known([each.features for each in batch], [each.digest for each in batch])
+        stored, editable = self.known.stored, self.terms.editable
+        corpora = corpora_of(stored)
+        self.were_members = {stored[pk] for pk, ids in corpora.items() if self.corpus.pk in ids}
         self.members = dict.fromkeys(self.were_members)
-        self.released: list[Draft] = []
-        for statement, digest, content in zip(statements, digests, contents, strict=True):
-            if statement.is_deletion:
-                self.delete(statement, digest, content)
-            else:
-                self.add(statement, digest, content)
+        self.guarded = {
+            stored[pk]
+            for pk, ids in corpora.items()
+            if editable is not None and {*ids} - {*editable}
+        }
+        self.removals = self.corpus.removals.filter(paper__in=stored)
+        self.removed = {stored[pk] for pk in self.removals.values_list("paper_id", flat=True)}
+        for heard in batch:
+            self.delete(heard) if heard.statement.is_deletion else self.add(heard)
         self.save()
+        if self.terms.is_live:
+            pmids = [int(each.citation.pmid) for each in statements if each.citation.pmid]
+            Paper.objects.filter(pmid__in=pmids).update(checked=timezone.now().date())
 
-    def hear(self, draft: Draft, statement: Statement, digest: str, content: bytes) -> None:
-        if statement in draft.statements:
-            return
-        draft.statements.append(statement)
-        draft.now = now = derive(draft.statements)
-        self.records.append((draft, statement, digest, content))
-        row = draft.row
-        row.is_deleted = now is None
-        if now:
-            row.pmid = int(now.pmid) if now.pmid else None
-            row.doi, row.year = (now.doi or "").lower(), now.year or 0
-        self.known.file_under(draft, [digest, *keys_of(now or statement.citation)])
+    def hear(self, draft: Draft, heard: Heard, joined_by: str = "") -> None:
+        if draft not in self.guarded and heard.statement not in draft.statements:
+            draft.statements.append(heard.statement)
+            draft.rederive(heard.features)
+            self.records.append((draft, heard, joined_by))
+            self.known.file(draft, heard.digest)
 
-    def delete(self, statement: Statement, digest: str, content: bytes) -> None:
-        standing = [draft for draft in self.known.under(statement.citation.pmid) if draft.now]
+    def delete(self, heard: Heard) -> None:
+        pmid = heard.statement.citation.pmid
+        standing = [draft for draft in self.known.under(pmid) if draft.now]
         for draft in standing:
-            self.hear(draft, statement, digest, content)
+            self.hear(draft, heard)
+            if draft in self.guarded and draft in self.members:
+                self.remarks.append((f"PMID {pmid}", "only an admin's file can delete this paper"))
         self.counts["deleted"] += any(draft.now is None for draft in standing)
 
-    def add(self, statement: Statement, digest: str, content: bytes) -> None:
-        citation = statement.citation
-        draft = self.known.paper_for(citation, digest, self.corpus.pk)
-        draft = draft or self.known.paper_for(citation, digest, None)
+    def find(self, heard: Heard) -> tuple[Draft | None, str, list[Match]]:
+        """Its paper, what tells so, and the other papers that it resembles."""
+        others: list[Match] = []
+        for owner in (self.corpus.pk, None):
+            draft = self.known.exactly(heard.features, heard.digest, owner)
+            if draft and heard.statement in draft.statements:
+                return draft, "", []
+            alike = [
+                each for each in self.known.alike(heard.features, owner) if each.draft != draft
+            ]
+            same = [each for each in alike if each.verdict == Verdict.SAME]
+            if len({each.draft.row.pmid for each in same} - {None}) > 1:
+                same, alike = [], [each._replace(verdict=Verdict.DOUBTFUL) for each in alike]
+            others += alike
+            if draft:
+                return draft, "", others
+            if same:
+                return same[0].draft, same[0].by, [each for each in others if each != same[0]]
+        return None, "", others
+
+    def add(self, heard: Heard) -> None:
+        statement, pmid = heard.statement, heard.statement.citation.pmid
+        draft, joined_by, others = self.find(heard)
         earlier, was_member = draft and draft.now, draft in self.members
         is_private = self.corpus.is_closed and statement.source != PUBMED
-        if is_private and not (draft and draft.row.owner_id):
+        if draft in self.guarded or (is_private and not (draft and draft.row.owner_id)):
             draft, is_told = self.private_paper(statement, draft)
         else:
-            draft, is_told = draft or self.release(statement, digest) or Draft(Paper()), False
-        if not is_told:
-            self.hear(draft, statement, digest, content)
+            draft, is_told = draft or self.release(heard) or Draft(Paper()), False
+        record_id, first_import = self.known.records.get((heard.digest, draft.row.pk), (0, 0))
+        if record_id and first_import != self.terms.import_id:
+            if not (self.terms.is_routine and was_member):
+                self.repeats.add(record_id)
+        elif not is_told:
+            self.hear(draft, heard, joined_by if draft.statements else "")
         if statement.source == PUBMED:
             # Private copies must learn of revisions and retractions too.
-            for copy in self.known.under(citation.pmid):
-                self.hear(copy, statement, digest, content)
-        self.members[draft] = None
+            for copy in self.known.under(pmid):
+                self.hear(copy, heard)
+        self.pairs += [(draft, match) for match in others[:MOST_DOUBTS_A_RECORD]]
 
+        if self.terms.is_routine and draft in self.removed:
+            self.counts["duplicates"] += 1
+            return
+        self.members[draft] = None
         if draft.now is None:
-            self.deleted_before.append(str(draft.row.pmid))
+            self.remarks.append((f"PMID {pmid}", "PubMed has deleted this paper; it is not shown"))
         if draft.now and not (was_member and earlier):
             self.counts["added"] += 1
         else:
-            self.counts["duplicates" if draft.now == earlier else "updated"] += 1
+            # Another source's record of a paper is a duplicate, even where it fills a gap.
+            self.counts["duplicates" if draft.now == earlier or joined_by else "updated"] += 1
 
     def private_paper(self, statement: Statement, shared: Draft | None) -> tuple[Draft, bool]:
-        """A closed corpus's file never changes a library paper, which others may see.
+        """For a record that must not change the library's paper, which others may see.
 
         Returns the library's paper and True if that says it all already; else a copy to change.
         """
@@ -101,57 +169,61 @@ class Store:
             self.members.pop(shared, None)
             for known in shared.statements:
                 if was_member or known.source == PUBMED:
-                    content = encode(known.citation)
-                    self.hear(copy, known, digest_of(known, content), content)
+                    self.hear(copy, Heard(known), COPIED if was_member else "")
         return copy, False
 
-    def release(self, statement: Statement, digest: str) -> Draft | None:
+    def release(self, heard: Heard) -> Draft | None:
         """A private paper whose one record is now imported openly becomes the library's."""
-        for draft in self.known.under(digest):
-            if draft.statements == [statement]:
+        for draft in self.known.under(heard.digest):
+            if draft.statements == [heard.statement]:
                 draft.row.owner = None
                 self.released.append(draft)
                 return draft
         return None
 
     def save(self) -> None:
+        import_id, corpus_id = self.terms.import_id, self.corpus.pk
         changed = [draft for draft in self.known.stored.values() if draft.is_changed]
         new = dict.fromkeys(draft for draft, *_ in self.records if not draft.row.pk)
         Paper.objects.bulk_create([draft.row for draft in new])
         save_changes(changed + self.released)
-        insert(
-            Record,
-            ["paper_id", "import_id", "source", "source_id", "digest", "is_deletion", "content"],
-            [
-                (
-                    draft.row.pk,
-                    self.import_id,
-                    source,
-                    said.source_id or "",
-                    digest,
-                    deletes,
-                    content.decode(),
-                )
-                for draft, (source, said, deletes), digest, content in self.records
-            ],
-        )
+        insert(Record, RECORD_COLUMNS.split(), map(self.record_row, self.records))
+        repeats = [(record_id, import_id, corpus_id) for record_id in sorted(self.repeats)]
+        insert(Repeat, ["record_id", "import_id", "corpus_id"], repeats)
+
         joined = [draft.row.pk for draft in self.members if draft not in self.were_members]
         left = [draft.row.pk for draft in self.were_members if draft not in self.members]
-        rows = [(self.corpus.pk, paper_id, self.import_id) for paper_id in joined]
+        rows = [(corpus_id, paper_id, import_id) for paper_id in joined]
         insert(Membership, ["corpus_id", "paper_id", "import_id"], rows)
         self.corpus.memberships.filter(paper__in=left).delete()
+        if self.removed:
+            self.removals.filter(paper__in=joined).delete()
         if touched := {*joined, *left, *(draft.row.pk for draft in changed)}:
             changes.log(touched)
+        self.settle_pairs()
 
+    def record_row(self, record: tuple[Draft, Heard, str]) -> tuple:
+        draft, heard, joined_by = record
+        source, citation, is_deletion = heard.statement
+        corpus_id = 0 if self.terms.is_check else self.corpus.pk
+        import_id = 0 if joined_by == COPIED else self.terms.import_id
+        said = (source, citation.source_id or "", heard.digest, is_deletion, heard.content.decode())
+        return (
+            draft.row.pk,
+            import_id,
+            corpus_id,
+            *said,
+            "" if joined_by == COPIED else joined_by,
+        )
 
-def save_changes(drafts: Sequence[Draft]) -> None:
-    reworded = []
-    for draft in drafts:
-        row, before, now = draft.row, draft.before, draft.now
-        if not (before and now and (before.title, before.abstract) == (now.title, now.abstract)):
-            row.text_revision += 1
-            row.annotated_with = row.pooled_with = row.encoded_with = 0
-            reworded.append(row.pk)
-        row.save()
-    PaperAnnotation.objects.filter(paper__in=reworded).delete()
-    PaperVector.objects.filter(paper__in=reworded).delete()
+    def settle_pairs(self) -> None:
+        """A record that is surely two papers' makes them one. Other likenesses go to a curator."""
+        doubts = []
+        for draft, (other, verdict, by) in self.pairs:
+            if draft is not other and draft.row.owner_id == other.row.owner_id:
+                first, second = sorted((draft.row.pk, other.row.pk))
+                if verdict == Verdict.SAME and not {draft, other} & self.guarded:
+                    merging.merge_unless_known_distinct(first, second, by)
+                else:
+                    doubts.append(Doubt(first_id=first, second_id=second))
+        Doubt.objects.bulk_create(doubts, ignore_conflicts=True)

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
@@ -6,7 +7,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from corpus import export as exports
-from corpus.access import Scope
+from corpus.access import Scope, is_curator, visible_to
 from corpus.guards import for_readers
 from corpus.progress import paper_count, progress
 
@@ -14,13 +15,20 @@ from corpus.progress import paper_count, progress
 @for_readers
 def corpora(request: HttpRequest, scope: Scope) -> HttpResponse:
     rows = [(corpus, paper_count(Scope((corpus,)))) for corpus in scope.corpora]
-    return render(request, "corpus/corpora.html", {"rows": rows, "progress": progress(scope)})
+    managed = visible_to(request.user, archived=True).corpora if is_curator(request.user) else ()
+    archived = [corpus for corpus in managed if corpus.is_archived]
+    context = {"rows": rows, "archived": archived, "progress": progress(scope)}
+    return render(request, "corpus/corpora.html", context)
 
 
 @for_readers
 def export(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
-    chosen = scope.only(request.GET.getlist("corpus"))
+    chosen = exportable(request.user, request.GET.getlist("corpus"))
     return export_response(chosen, request.GET.get("format", "jsonl"))
+
+
+def exportable(viewer: Any, names: list[str]) -> Scope:
+    return visible_to(viewer, archived=any(names) and is_curator(viewer)).only(names)
 
 
 def export_response(

@@ -1,64 +1,35 @@
 """The stored stage: reading an import's parts into the library, in batches that can resume."""
 
-import io
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from biotext.files import stamp
 from corpus import changes
-from corpus.batches import batched
 from corpus.citation import Notice
+from corpus.curator import Curator
 from corpus.derive import Statement
 from corpus.errors import Refusal
-from corpus.store import Store
-from ingest import readers
-from ingest.models import Chunk, Import, Part
+from corpus.models import Paper
+from corpus.store import Store, Terms
+from ingest import follows, readers
+from ingest.models import Import, Part
+from ingest.sources import Source
 
 BATCH = 500
-PMIDS_PER_REQUEST = 200
 MOST_PROBLEMS = 1000
 
 
-class StoredUpload(io.RawIOBase):
-    def __init__(self, part: Part) -> None:
-        self.chunk_ids = iter(part.chunks.order_by("pk").values_list("pk", flat=True))
-        self.chunk = io.BytesIO()
-        self.position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def tell(self) -> int:
-        return self.position
-
-    def readinto(self, buffer: Any) -> int:
-        while not (size := self.chunk.readinto(buffer)) and (pk := next(self.chunk_ids, None)):
-            self.chunk = io.BytesIO(Chunk.objects.get(pk=pk).content)
-        self.position += size
-        return size
-
-
-def open_part(part: Part) -> io.BufferedReader:
-    if part.pmids:
-        from ingest import eutils
-
-        return io.BufferedReader(io.BytesIO(eutils.fetch(part.pmids)))
-    if not part.path:
-        return io.BufferedReader(StoredUpload(part))
-    if stamp(Path(part.path)) != part.stamp:
-        raise readers.BadFile("the file changed after its import began; import it again")
-    return Path(part.path).open("rb")
+class Halted(Exception):
+    """The import was cancelled, or its corpus deleted."""
 
 
 def unfinished() -> QuerySet[Import]:
-    states = [Import.State.WAITING, Import.State.RUNNING]
-    return Import.objects.filter(state__in=states).order_by("pk")
+    jobs = Import.objects.filter(state__in=Import.UNDER_WAY, corpus__is_being_deleted=False)
+    return jobs.order_by("pk")
 
 
 class Importer:
@@ -69,99 +40,107 @@ class Importer:
         self.on_progress = on_progress
         self.clock = time.monotonic()
 
-    def run(self) -> None:
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """The counts move with the records, so an import that is cut off resumes exactly."""
         job = self.job
-        job.state = Import.State.RUNNING
-        job.save()
-        try:
-            if job.query and job.found_in_pubmed is None:
-                self.search_pubmed()
-            parts = list(job.parts.order_by("pk"))
-            finished = job.size - sum(part.size for part in parts)
-            for part in parts:
-                self.read_part(part, finished)
-                finished += part.size
-        except Refusal as failure:
-            job.failures.append({"where": f"Fetching “{job.query[:80]}”", "why": str(failure)})
-        if job.rejected and job.rejected == job.read and not job.failures:
-            job.failures.append({"where": job.name, "why": "no record could be used"})
-        job.state = Import.State.FAILED if job.failures else Import.State.DONE
-        job.save()
-
-    def search_pubmed(self) -> None:
-        from ingest import eutils
-
-        job = self.job
-        found = eutils.newest(job.query, job.limit)
-        pmids = found.pmids[: job.limit]
-        job.found_in_pubmed, job.size = found.total, len(pmids)
-        job.problems += [{"where": "PubMed", "why": warning} for warning in found.warnings]
-        with transaction.atomic():
-            for page in batched(pmids, PMIDS_PER_REQUEST):
-                job.parts.create(name="PubMed", size=len(page), pmids=page)
+        with changes.writing():
+            if not (stored := unfinished().filter(pk=job.pk, state=job.state).first()):
+                raise Halted
+            # It may have been closed to a group meanwhile, or stopped following.
+            job.corpus, job.follow_id = stored.corpus, stored.follow_id
+            yield
             job.save()
 
-    def entries(self, part: Part) -> Iterator[readers.Entry]:
-        """All that can be read. The reason why that is not the whole file is left in `failure`."""
-        self.failure, self.share = "", 1.0
-        try:
-            with open_part(part) as self.stream:
-                yield from islice(
-                    readers.read(self.stream, self.set_share), part.entries_done, None
-                )
-        except readers.BadFile as error:
-            self.failure = str(error)
-        except OSError as error:
-            self.failure = f"the file cannot be read: {error.strerror}"
+    def run(self) -> None:
+        job = self.job
+        with suppress(Halted):
+            with self.step():
+                job.state = Import.State.RUNNING
+            try:
+                self.read_parts()
+            except Refusal as failure:
+                where = f"Fetching “{job.query[:80]}”" if job.query else job.name
+                job.failures.append({"where": where, "why": storable(str(failure))})
+            is_file = job.kind in (Import.Kind.FILES, Import.Kind.LIST)
+            if is_file and job.rejected and job.rejected == job.read and not job.failures:
+                job.failures.append({"where": job.name, "why": "no record could be used"})
+            with self.step():
+                job.state = Import.State.FAILED if job.failures else Import.State.DONE
+                follows.conclude(job)
 
-    def set_share(self, share: float) -> None:
-        self.share = share
+    def read_parts(self) -> None:
+        job = self.job
+        if not job.is_planned:
+            from ingest.pubmed import planning
+
+            planned = planning.parts_of(job)
+            with self.step():
+                for each in planned:
+                    each.job = job
+                Part.objects.bulk_create(planned, 500)
+                job.size, job.is_planned = sum(part.size for part in planned), True
+        parts = list(job.parts.order_by("pk").values_list("pk", "size"))
+        finished = job.size - sum(size for _, size in parts)
+        for part_id, size in parts:
+            if part := job.parts.filter(pk=part_id).first():
+                self.read_part(part, finished)
+            finished += size
 
     def read_part(self, part: Part, finished: int) -> None:
-        job = self.job
-        entries = self.entries(part)
-        is_last = False
-        while not is_last:
-            batch = list(islice(entries, BATCH))
-            is_last = len(batch) < BATCH
-            # The counts move with the records, so an import that is cut off resumes exactly.
-            with changes.writing():
-                self.store_batch(part, batch)
+        job, source = self.job, Source(part)
+        for batch, is_last in source.batches(BATCH):
+            if source.failure and part.url:
+                # Later files must not overtake this one.
+                raise Refusal(f"{part.name}: {source.failure}")
+            with self.step():
+                self.store_batch(source, batch)
                 if is_last:
-                    if self.failure:
-                        job.failures.append({"where": part.name, "why": storable(self.failure)})
+                    if source.failure:
+                        job.failures.append({"where": part.name, "why": storable(source.failure)})
+                    if part.url:
+                        job.bulk_files.create(name=part.name)
                     part.delete()
                 else:
                     part.entries_done += len(batch)
                     part.save(update_fields=["entries_done"])
-                job.size_done = finished + (
-                    part.size if is_last else int(self.stream.tell() * self.share)
-                )
+                job.size_done = finished + int(part.size * (1 if is_last else source.share_done))
                 now = time.monotonic()
                 job.seconds, self.clock = job.seconds + now - self.clock, now
-                job.save()
             self.on_progress(job)
 
-    def store_batch(self, part: Part, batch: list[readers.Entry]) -> None:
-        job = self.job
+    def terms(self, source: Source) -> Terms:
+        job, editable = self.job, None
+        # Only a file can say what PubMed never did.
+        if job.kind == Import.Kind.FILES and job.started_by and not job.started_by.is_superuser:
+            editable = Curator(job.started_by).scope.corpus_ids
+        is_check = source.part.is_check
+        return Terms(
+            job.corpus, job.pk, editable, source.is_live, job.is_routine or is_check, is_check
+        )
+
+    def store_batch(self, source: Source, batch: list[readers.Entry]) -> None:
+        job, part = self.job, source.part
         statements = []
         for entry in batch:
             if isinstance(entry, Statement):
-                statements.append(with_origin(entry, part) if entry.is_deletion else entry)
+                is_undated = entry.is_deletion and not source.is_live
+                statements.append(with_origin(entry, part) if is_undated else entry)
             elif isinstance(entry, readers.Unread):
                 where = storable(f"{part.name}, {entry.where}")
                 job.failures.append({"where": where, "why": storable(entry.why)})
             else:
                 job.rejected += isinstance(entry, readers.Rejected)
                 self.note(f"{part.name}, {entry.where}", entry.why)
-        store = Store(job.corpus, job.pk)
+        store = Store(self.terms(source))
         store.run(statements)
+        if source.checked:
+            papers = Paper.objects.filter(pmid__in=map(int, source.checked))
+            papers.update(checked=timezone.now().date())
         for name, count in store.counts.items():
             setattr(job, name, getattr(job, name) + count)
-        for pmid in store.deleted_before:
-            self.note(f"{part.name}, PMID {pmid}", "PubMed has deleted this paper; it is not shown")
-        if len(batch) < len(part.pmids):
-            self.note("PubMed", f"it sent {len(batch)} of the {len(part.pmids)} records asked for")
+        for where, why in store.remarks:
+            self.note(f"{part.name}, {where}", why)
 
     def note(self, where: str, why: str) -> None:
         if len(self.job.problems) < MOST_PROBLEMS:

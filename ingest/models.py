@@ -3,11 +3,45 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from corpus.access import visible_to
 from corpus.models import Corpus
 
 COUNTS = ("added", "updated", "duplicates", "deleted", "rejected")
+
+
+class Follow(models.Model):
+    """Keeping a corpus current from PubMed. Without a query, it only rechecks the papers there."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="follows")
+    query = models.TextField(blank=True)
+    limit = models.IntegerField(default=0, help_text="For its first fetch; 0 for all.")
+    is_bulk = models.BooleanField(default=False, help_text="It loads PubMed's daily update files.")
+    every_days = models.IntegerField(default=1)
+    covered_until = models.DateField(null=True)
+    next_due = models.DateTimeField(default=timezone.now)
+    problem = models.TextField(blank=True)
+    is_reported = models.BooleanField(default=False, help_text="The problem has been mailed.")
+
+    def __str__(self) -> str:
+        if self.is_bulk:
+            return "PubMed’s daily update files"
+        return f"PubMed: {self.query}" if self.query else "Revisions and retractions in PubMed"
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("id", "query", "is_bulk", "every_days", "covered_until", "next_due", "problem")
+        return {name: getattr(self, name) for name in names}
+
+
+class BulkFile(models.Model):
+    """One of PubMed's baseline or update files that a corpus has loaded."""
+
+    job = models.ForeignKey("Import", models.CASCADE, related_name="bulk_files")
+    name = models.TextField()
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Import(models.Model):
@@ -19,6 +53,18 @@ class Import(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
+        UNDOING = "undoing"
+        UNDONE = "undone"
+
+    class Kind(models.TextChoices):
+        FILES = "files"
+        QUERY = "query"
+        LIST = "list"
+        CHECK = "check"
+        BULK = "bulk"
+
+    UNDER_WAY = (State.WAITING, State.RUNNING, State.UNDOING)
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="imports")
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
@@ -28,8 +74,12 @@ class Import(models.Model):
     node = models.TextField(blank=True, help_text="Where its files are, if it has their paths.")
     state = models.CharField(max_length=10, choices=State, default=State.RECEIVING, db_index=True)
 
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.FILES)
+    follow = models.ForeignKey(Follow, models.SET_NULL, null=True, related_name="imports")
+    is_routine = models.BooleanField(default=False, help_text="A follow's later run.")
+    is_planned = models.BooleanField(default=True, help_text="Its parts are listed.")
     query = models.TextField(blank=True, help_text="For a fetch from PubMed.")
-    limit = models.IntegerField(default=0)
+    limit = models.IntegerField(default=0, help_text="The newest so many; 0 for all.")
     found_in_pubmed = models.IntegerField(null=True)
 
     added = models.IntegerField(default=0)
@@ -52,16 +102,35 @@ class Import(models.Model):
 
     @classmethod
     def seen_by(cls, curator: Any) -> models.QuerySet["Import"]:
-        return cls.objects.filter(corpus__in=visible_to(curator).corpus_ids)
+        return cls.objects.filter(corpus__in=visible_to(curator, archived=True).corpus_ids)
+
+    @classmethod
+    def worth_listing(cls, curator: Any) -> models.QuerySet["Import"]:
+        """Newest first, less the routine checks that found nothing."""
+        idle = {"is_routine": True, "state": cls.State.DONE, "added": 0, "updated": 0, "deleted": 0}
+        return (
+            cls.seen_by(curator)
+            .exclude(**idle, problems=[])
+            .select_related("corpus")
+            .order_by("-pk")
+        )
 
     @property
     def is_finished(self) -> bool:
-        return self.state in (self.State.DONE, self.State.FAILED)
+        return self.state not in (self.State.RECEIVING, *self.UNDER_WAY)
 
     @property
     def can_resume(self) -> bool:
-        is_unsearched = bool(self.query) and self.found_in_pubmed is None
-        return self.state == self.State.FAILED and (is_unsearched or self.parts.exists())
+        is_stopped = self.state in (self.State.FAILED, self.State.CANCELLED)
+        return is_stopped and (not self.is_planned or self.parts.exists())
+
+    @property
+    def can_cancel(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.RUNNING)
+
+    @property
+    def can_undo(self) -> bool:
+        return self.is_finished and self.state != self.State.UNDONE
 
     @property
     def read(self) -> int:
@@ -77,6 +146,10 @@ class Import(models.Model):
         counts = {name: getattr(self, name) for name in COUNTS}
         return {"read": self.read, **counts, "problems": self.failures + self.problems}
 
+    def as_json(self) -> dict[str, Any]:
+        about = {"id": self.pk, "name": self.name, "corpus": self.corpus.name, "state": self.state}
+        return about | self.report()
+
 
 class Part(models.Model):
     """One file of an import, or one page of PubMed's results. Deleted once it is read."""
@@ -86,7 +159,10 @@ class Part(models.Model):
     size = models.BigIntegerField()
     path = models.TextField(blank=True, help_text="For a file on the server.")
     stamp = models.CharField(max_length=16, blank=True, help_text="Tells if that file changed.")
+    url = models.TextField(blank=True, help_text="For one of PubMed's bulk files.")
     pmids = models.JSONField(default=list)
+    dois = models.JSONField(default=list)
+    is_check = models.BooleanField(default=False, help_text="Fetch only those that have changed.")
     entries_done = models.IntegerField(default=0)
 
     def __str__(self) -> str:

@@ -9,8 +9,10 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from corpus import processes, queues
+from corpus import changes, processes, queues, withdrawal
 from corpus.locks import Busy, is_on_server, library_lock
+from corpus.models import Corpus
+from ingest import follows
 from ingest.importer import Importer, unfinished
 from ingest.models import Import
 
@@ -38,9 +40,24 @@ def run_all(jobs: QuerySet[Import], on_progress: Callable[[Import], None] = lamb
             run_import(import_id, on_progress)
 
 
+def undo(job: Import) -> None:
+    while withdrawal.undo_some(job.pk):
+        pass
+    with changes.writing():
+        job.parts.all().delete()
+        job.bulk_files.all().delete()
+        Import.objects.filter(pk=job.pk).update(state=Import.State.UNDONE)
+
+
+def finish_deletions() -> None:
+    for corpus in Corpus.objects.filter(is_being_deleted=True):
+        while withdrawal.delete_some(corpus):
+            pass
+
+
 def run_or_fail(job: Import, on_progress: Callable[[Import], None]) -> None:
     try:
-        Importer(job, on_progress).run()
+        undo(job) if job.state == Import.State.UNDOING else Importer(job, on_progress).run()
     except (OperationalError, InterfaceError):
         raise  # The import is not at fault, and goes on once the database is back.
     except Exception as error:
@@ -49,27 +66,27 @@ def run_or_fail(job: Import, on_progress: Callable[[Import], None]) -> None:
         stop(job, f"the import stopped on an unexpected error: {error}")
 
 
-def stop(job: Import, why: str) -> None:
+def stop(job: Import, why: str, state: str = Import.State.FAILED) -> None:
     """End an import where it stands. It can be tried again from there."""
-    job.refresh_from_db()
-    if not job.is_finished:
-        job.failures.append({"where": job.name, "why": why})
-        job.state = Import.State.FAILED
-        job.save()
+    with changes.writing():
+        if not (now := unfinished().filter(pk=job.pk).first()):
+            return
+        now.failures.append({"where": job.name, "why": why})
+        if now.state == Import.State.UNDOING:
+            now.parts.all().delete()  # Only undoing it again makes sense now.
+        now.state = state
+        now.save()
+        follows.conclude(now)
 
 
 def stop_stranded() -> None:
     """End the imports that nobody has advanced for long, and that this node cannot read."""
-    idle = unfinished().filter(updated_at__lt=timezone.now() - NODE_RESTART_TIME)
+    idle = (
+        unfinished()
+        .exclude(state=Import.State.UNDOING)
+        .filter(updated_at__lt=timezone.now() - NODE_RESTART_TIME)
+    )
     working_nodes = [process.node for process in processes.running(queues.IMPORTS)]
     for job in idle.exclude(pk__in=runnable()).exclude(node__in=working_nodes):
         with suppress(Busy), library_lock(f"import-{job.pk}", wait=False):
             stop(job, "no worker runs on the machine that has these files; import them again")
-
-
-def resume(job: Import) -> None:
-    if job.can_resume:
-        # The last failure is the one that stopped it; those of single files stand.
-        job.failures.pop()
-        job.state = Import.State.WAITING
-        job.save()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -10,29 +11,37 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from biotext.files import in_numeric_order, stamp
-from corpus import processes
-from corpus.access import visible_to
+from corpus import history, processes
+from corpus.access import COMMAND_LINE, visible_to
+from corpus.batches import batched
+from corpus.curator import Curator, clean_name, holder_of, require_open
 from corpus.errors import Refusal
 from corpus.locks import sole_writer
 from corpus.models import Corpus
-from ingest.models import Chunk, Import, Part
+from ingest import follows
+from ingest.models import Chunk, Follow, Import, Part
 
 CHUNK_BYTES = 1 << 20
-LONGEST_CORPUS_NAME = 200
+LONGEST_QUERY = 20_000
+MOST_NEWEST = 9999
 DEFAULT_CORPUS = "Library"
+BULK_CORPUS = "PubMed"
 
 
-def corpus_named(name: str, curator: Any = None, **if_new: Any) -> Corpus:
-    name = " ".join(name.split())
-    if not name or len(name) > LONGEST_CORPUS_NAME or not name.isprintable():
-        raise Refusal(f"A corpus needs a name of 1 to {LONGEST_CORPUS_NAME} printable characters.")
+def corpus_named(name: str, user: Any = None, **if_new: Any) -> Corpus:
+    curator = Curator(user or COMMAND_LINE)
     with sole_writer("corpora"):
-        known = {corpus.name.casefold(): corpus for corpus in Corpus.objects.all()}
-        if not (corpus := known.get(name.casefold())):
-            return Corpus.objects.create(name=name, curator=curator, **if_new)
-    if curator and corpus not in visible_to(curator).corpora:
-        raise Refusal(f"The name “{name}” is taken. Choose another.")
+        corpus = holder_of(clean_name(name))
+        if not (corpus and corpus in visible_to(curator.actor, archived=True).corpora):
+            return curator.save(Corpus(), name=name, **if_new)
+    require_open(corpus)
     return corpus
+
+
+def noted(job: Import) -> Import:
+    text = f"Started the import of {job.name[:200]}"
+    history.note(job.started_by, job.corpus, text, job.get_absolute_url())
+    return job
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -82,7 +91,7 @@ def submit_files(paths: Sequence[Path], corpus_name: str) -> Import:
         for part in parts:
             part.job, part.stamp = job, stamp(Path(part.path))
         Part.objects.bulk_create(parts)
-    return job
+    return noted(job)
 
 
 def submit_upload(uploads: Sequence[UploadedFile], corpus: Corpus, user: Any) -> Import:
@@ -104,15 +113,91 @@ def submit_upload(uploads: Sequence[UploadedFile], corpus: Corpus, user: Any) ->
         raise
     job.state = Import.State.WAITING
     job.save()
-    return job
+    return noted(job)
 
 
-def submit_topic(query: str, limit: int, corpus: Corpus, user: Any) -> Import:
-    return Import.objects.create(
-        corpus=corpus,
-        started_by=user,
-        name=f"PubMed: {query}",
-        query=query,
-        limit=limit,
-        state=Import.State.WAITING,
-    )
+def from_pubmed(corpus: Corpus, user: Any, every_days: int, **what: Any) -> Import:
+    """`what` are a `Follow`'s fields. With `every_days`, it goes on after this once."""
+    require_open(corpus)
+    follow = Follow(corpus=corpus, **what)
+    with sole_writer("follows"):
+        if every_days:
+            follow = keep_current(corpus, user, every_days, **what)
+        kind = Import.Kind.QUERY if follow.query else Import.Kind.CHECK
+        if follow.is_bulk:
+            # Two at once could apply the files out of order.
+            bulk = corpus.imports.filter(kind=(kind := Import.Kind.BULK))
+            if job := bulk.filter(state__in=[Import.State.WAITING, Import.State.RUNNING]).first():
+                return job
+            Part.objects.filter(job__in=bulk).delete()
+        if every_days:
+            return noted(follows.start(follow, user))
+        job = Import.objects.create(
+            corpus=corpus,
+            started_by=user,
+            name="PubMed’s baseline and update files" if follow.is_bulk else str(follow),
+            kind=kind,
+            query=follow.query,
+            limit=follow.limit,
+            is_routine=follow.is_bulk,
+            is_planned=False,
+            state=Import.State.WAITING,
+        )
+    return noted(job)
+
+
+def keep_current(
+    corpus: Corpus,
+    user: Any,
+    every_days: int,
+    query: str = "",
+    is_bulk: bool = False,
+    limit: int = 0,
+) -> Follow:
+    if not 0 < every_days <= 365:
+        raise Refusal("A follow runs every 1 to 365 days.")
+    with sole_writer("follows"):
+        follow, is_new = Follow.objects.get_or_create(corpus=corpus, query=query, is_bulk=is_bulk)
+        if is_new or follow.every_days != every_days:
+            history.note(user, corpus, f"Follows, every {every_days} days: {str(follow)[:200]}")
+        if follow.limit != limit:
+            follow.covered_until = None  # More is wanted than was fetched.
+        follow.every_days, follow.limit = every_days, limit
+        follow.save()
+    return follow
+
+
+def clean_query(query: str) -> str:
+    query = " ".join(query.replace("\0", " ").split())
+    if not 0 < len(query) <= LONGEST_QUERY:
+        raise Refusal(f"A query has from 1 to {LONGEST_QUERY:,} characters.")
+    # It is put in brackets beside other terms, where PubMed would forgive nothing.
+    depths = list(accumulate({"(": 1, ")": -1}.get(c, 0) for c in re.sub('"[^"]*"', " ", query)))
+    if query.count('"') % 2 or min(depths) < 0 or depths[-1]:
+        raise Refusal("The query has a bracket or a quotation mark without its partner.")
+    return query
+
+
+def submit_topic(query: str, limit: int, corpus: Corpus, user: Any, every_days: int = 0) -> Import:
+    if not 0 <= limit <= MOST_NEWEST:
+        raise Refusal(f"Fetch either all papers, or at most the newest {MOST_NEWEST:,}.")
+    return from_pubmed(corpus, user, every_days, query=clean_query(query), limit=limit)
+
+
+def submit_list(pmids: list[str], dois: list[str], corpus: Corpus, user: Any) -> Import:
+    count = len(pmids) + len(dois)
+    parts = [Part(name="PubMed", size=len(page), pmids=page) for page in batched(pmids, 200)]
+    parts += [Part(name="PubMed", size=len(page), dois=page) for page in batched(dois, 100)]
+    with transaction.atomic():
+        job = Import.objects.create(
+            corpus=corpus,
+            started_by=user,
+            name=f"a list of {count:,} PMIDs or DOIs",
+            kind=Import.Kind.LIST,
+            size=count,
+            state=Import.State.WAITING,
+        )
+        for part in parts:
+            part.job = job
+        Part.objects.bulk_create(parts, 500)
+    return noted(job)

@@ -8,8 +8,8 @@ from django.utils import timezone
 from biotext.errors import Unavailable
 from corpus import changes, health, queues
 from corpus.locks import Busy
-from corpus.models import Stage
-from ingest import pipeline, runner, stage_models
+from corpus.models import Corpus, Stage
+from ingest import follows, pipeline, runner, stage_models
 from ingest.importer import unfinished
 from ingest.models import Import
 
@@ -20,6 +20,7 @@ SECONDS_A_TASK = 20
 def store() -> None:
     """Run the imports that nobody else is running."""
     runner.run_all(runner.runnable(), lambda _: queues.wake(advance))
+    runner.finish_deletions()
 
 
 @shared_task
@@ -43,7 +44,8 @@ def advance() -> None:
 @shared_task
 def sweep() -> None:
     """Pick up whatever a lost message or a killed process has left undone."""
-    if unfinished().exists():
+    follows.start_due()
+    if unfinished().exists() or Corpus.objects.filter(is_being_deleted=True).exists():
         runner.stop_stranded()
         queues.wake(store)
     queues.wake(advance)

@@ -12,6 +12,7 @@ from corpus.access import is_admin, visible_to
 from corpus.api import router as papers
 from corpus.errors import NotFound, Refusal
 from ingest.api import router as imports
+from litrec.curation.api import router as curation
 from litrec.models import Token, hashed
 from litrec.status import status
 from search import index
@@ -45,7 +46,7 @@ api = NinjaAPI(
     # The default sends the schema's address to a validator on the internet.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (search, papers, imports):
+for router in (search, papers, imports, curation):
     api.add_router("", router)
 
 

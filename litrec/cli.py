@@ -9,6 +9,10 @@ import sys
 COMMANDS = {
     "serve": "run the site and its worker; import any files given",
     "import": "add files to a corpus: PubMed XML, RIS, .nbib, BibTeX, CSV and more",
+    "pubmed": "fetch a query or a list from PubMed, follow it, or load the baseline",
+    "imports": "list, cancel, retry or undo imports",
+    "corpus": "create, rename, share, archive or delete corpora; add or remove papers",
+    "paper": "correct a paper, or decide on duplicates",
     "search": "search by words and by meaning",
     "similar": "list the papers most like a given one",
     "export": "write papers as RIS, .nbib, BibTeX, CSV or JSON Lines",
@@ -87,7 +91,7 @@ def main() -> None:
         run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        if arguments[0] == "import":
+        if arguments[0] in ("import", "pubmed"):
             print("\nStopped. What is stored stays; run it again to go on.", file=sys.stderr)
         sys.exit(130)
     except BrokenPipeError:

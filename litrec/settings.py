@@ -30,6 +30,9 @@ MESH_URL = environment.text(
     "LITREC_MESH_URL", "https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/"
 )
 EUTILS_URL = environment.text("LITREC_EUTILS_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
+PUBMED_FILES_URL = environment.text(
+    "LITREC_PUBMED_FILES_URL", "https://ftp.ncbi.nlm.nih.gov/pubmed/"
+)
 EUTILS_RETRY_SECONDS = 1.0
 NCBI_API_KEY = environment.text("NCBI_API_KEY")
 NCBI_EMAIL = environment.text("NCBI_EMAIL")
@@ -80,8 +83,6 @@ INSTALLED_APPS = [
     "search",
     "ingest",
     "corpus",
-    # The admin's modules are imported with the URLs, which commands do not need.
-    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -167,6 +168,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in [
         ("ingest.tasks.sweep", 10),
         ("litrec.tasks.send_links", 60),
+        ("litrec.tasks.report_failed_follows", 60),
         ("litrec.tasks.tidy", 900),
     ]
 }

@@ -16,14 +16,20 @@ POLL_SECONDS = 0.2
 
 
 def until_stored(job: Import, display: Display) -> None:
-    runner.run_all(runner.runnable().filter(pk__lt=job.pk, query=""))
+    earlier = runner.runnable().filter(pk__lt=job.pk)
+    # Files are imported without the network, so they do not wait for PubMed.
+    runner.run_all(
+        earlier.filter(kind=job.kind)
+        if job.kind == Import.Kind.FILES
+        else earlier.exclude(kind=Import.Kind.BULK)
+    )
     while not job.is_finished:
         try:
             runner.run_import(job.pk, display.show_import)
         except Busy:
             time.sleep(POLL_SECONDS)
         except KeyboardInterrupt:
-            runner.stop(job, "the import was interrupted")
+            runner.stop(job, "the import was interrupted", Import.State.CANCELLED)
             raise
         job.refresh_from_db()
         display.show_import(job)

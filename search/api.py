@@ -1,12 +1,14 @@
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from ninja import Field, Query, Router, Schema
 
 from corpus.access import Scope, visible_to
 from corpus.api import as_response
+from corpus.export import FormatName
 from corpus.progress import progress
 from corpus.schemas import PaperOut
+from corpus.views import export_response
 from search import index, ranking
 from search.filters import Filters
 from search.similar import similar_to_each
@@ -60,6 +62,20 @@ def search(request: HttpRequest, asked: Query[SearchIn]) -> Any:
     filters = asked.filters(visible_to(request.user))
     results = ranking.search(index.current(), asked.q, filters, asked.limit, asked.offset)
     return as_response(results.as_json())
+
+
+class ExportIn(Narrowing):
+    q: str = ""
+    format: FormatName = "jsonl"
+    limit: int | None = Field(None, ge=1, description="Default: every result.")
+
+
+@router.get("/search/export")
+def export_results(request: HttpRequest, asked: Query[ExportIn]) -> HttpResponseBase:
+    """A result list as a file."""
+    filters = asked.filters(visible_to(request.user))
+    ids = ranking.result_ids(index.current(), asked.q, filters, asked.limit)
+    return export_response(filters.scope, asked.format, ids)
 
 
 @router.get("/similar", response=dict[str, list[SimilarOut]])

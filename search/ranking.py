@@ -8,6 +8,7 @@ from tantivy import Query
 
 from biotext.encoders import Vectors
 from corpus import papers, vectors
+from corpus.errors import Refusal
 from corpus.papers import FullPaper
 from corpus.progress import progress
 from search import fusion
@@ -17,6 +18,7 @@ from search.query import ParsedQuery, parse, query_vector
 
 # Each index nominates this many papers. Further matches follow in the order of BM25.
 DEPTH = 200
+MOST_AT_ONCE = 200_000
 VECTOR_WEIGHT = 0.5
 FEEDBACK_PAPERS = 3
 # A paper with none of the query's words must be at least this close to be a result.
@@ -48,6 +50,22 @@ class Results:
 
 
 def search(index: Snapshot, text: str, filters: Filters, limit: int, offset: int = 0) -> Results:
+    results, ranked = find(index, text, filters, limit, offset)
+    results.hits = [Hit(paper, ranked[paper.id]) for paper in papers.load(filters.scope, ranked)]
+    return results
+
+
+def result_ids(index: Snapshot, text: str, filters: Filters, limit: int | None = None) -> list[int]:
+    """All of them, or the first so many, in the order of the result list."""
+    results, ranked = find(index, text, filters, min(limit or MOST_AT_ONCE, MOST_AT_ONCE), 0)
+    if min(limit or results.total, results.total) > MOST_AT_ONCE:
+        raise Refusal(f"These are over {MOST_AT_ONCE:,} results. Take fewer, or a whole corpus.")
+    return list(ranked)
+
+
+def find(
+    index: Snapshot, text: str, filters: Filters, limit: int, offset: int
+) -> tuple[Results, dict[int, float]]:
     """With no text, the newest papers."""
     results = Results(parse(text), notes=progress(filters.scope).notes)
     if not results.query.text:
@@ -59,8 +77,7 @@ def search(index: Snapshot, text: str, filters: Filters, limit: int, offset: int
         ranked = dict.fromkeys(sorted(passing)[offset : offset + limit], 1.0)
     else:
         ranked = rank(index, results, filters, limit, offset)
-    results.hits = [Hit(paper, ranked[paper.id]) for paper in papers.load(filters.scope, ranked)]
-    return results
+    return results, ranked
 
 
 def papers_named(query: ParsedQuery, filters: Filters) -> set[int] | None:

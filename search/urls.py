@@ -5,5 +5,7 @@ from search import views
 urlpatterns = [
     path("", views.search, name="search"),
     path("papers/<int:id>/", views.paper, name="paper"),
+    path("papers/<int:id>/export/", views.export_paper, name="export-paper"),
+    path("results/export/", views.export_results, name="export-results"),
     path("suggestions/", views.suggestions, name="suggestions"),
 ]

@@ -1,14 +1,16 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import redirect, render
 
 from corpus import papers
 from corpus.access import Scope, is_curator
 from corpus.errors import Refusal
 from corpus.guards import for_readers
+from corpus.models import Paper
 from corpus.progress import paper_count, progress
+from corpus.views import export_response
 from search import index, query, ranking
 from search.filters import Filters
 from search.highlight import Highlighted, concept_names, legend
@@ -25,14 +27,34 @@ class SearchForm(forms.Form):
     )
     year_to = forms.IntegerField(required=False, error_messages={"invalid": "A year is a number."})
     page = forms.IntegerField(required=False, min_value=1)
+    first = forms.IntegerField(required=False, min_value=1)
+
+
+def read_form(given: QueryDict, scope: Scope) -> tuple[Filters, dict[str, Any]]:
+    form = SearchForm(given)
+    if not form.is_valid():
+        raise Refusal(next(iter(form.errors.values()))[0])
+    chosen = form.cleaned_data
+    return Filters(
+        scope.only(given.getlist("corpus")), chosen["year_from"], chosen["year_to"]
+    ), chosen
+
+
+def chosen_results(given: QueryDict, scope: Scope) -> list[int]:
+    filters, chosen = read_form(given, scope)
+    return ranking.result_ids(index.current(), given.get("q", ""), filters, chosen["first"])
+
+
+@for_readers
+def export_results(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
+    return export_response(
+        scope, request.GET.get("format", "ris"), chosen_results(request.GET, scope)
+    )
 
 
 def result_list(request: HttpRequest, scope: Scope) -> dict[str, Any]:
-    form = SearchForm(request.GET)
-    if not form.is_valid():
-        raise Refusal(next(iter(form.errors.values()))[0])
-    page = form.cleaned_data["page"] or 1
-    filters = Filters(scope, form.cleaned_data["year_from"], form.cleaned_data["year_to"])
+    filters, chosen = read_form(request.GET, scope)
+    page = chosen["page"] or 1
     snapshot = index.current()
     offset = (page - 1) * PAGE_SIZE
     results = ranking.search(snapshot, request.GET.get("q", ""), filters, PAGE_SIZE, offset)
@@ -73,6 +95,8 @@ def search(request: HttpRequest, scope: Scope) -> HttpResponse:
 @for_readers
 def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
     shown = papers.get(scope, id)
+    if shown.id != id:
+        return redirect(shown.url)
     typed = query.parse(request.GET.get("q", "")[: query.LONGEST_QUERY])
     text = Highlighted(shown, typed, concept_names([shown]))
     context = {
@@ -82,6 +106,7 @@ def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
         "legend": legend([text]),
         "corpora": [corpus for corpus in scope.corpora if corpus.pk in shown.corpus_ids],
         "similar": Similar(index.current(), Filters(scope)).to(shown, SIMILAR_PAPERS),
+        "checked": Paper.objects.get(pk=id).checked,
         "notes": progress(scope).notes,
     }
     return render(request, "search/paper.html", context)
@@ -92,3 +117,8 @@ def suggestions(request: HttpRequest, scope: Scope) -> HttpResponse:
     filters = Filters(scope.only(request.GET.getlist("corpus")))
     terms = suggest(index.current(), request.GET.get("q", ""), filters)
     return render(request, "search/suggestions.html", {"terms": terms})
+
+
+@for_readers
+def export_paper(request: HttpRequest, scope: Scope, id: int) -> StreamingHttpResponse:
+    return export_response(scope, request.GET.get("format", "ris"), [papers.get(scope, id).id])

@@ -23,6 +23,8 @@ for (const form of document.querySelectorAll("form[data-busy]")) {
   window.addEventListener("pageshow", () => show(false));
 }
 
-for (const form of document.querySelectorAll("form[data-confirm]")) {
-  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
-}
+// On the document, since a live page replaces its forms.
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

@@ -5,15 +5,18 @@ from urllib.parse import parse_qsl
 
 import hypothesis
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from corpus import papers
 from corpus.access import COMMAND_LINE, visible_to
 from corpus.models import Stage
 from ingest import pipeline, runner, stage_models, submit
+from ingest.pubmed import eutils
 from search import index, query, ranking
 from search.filters import Filters
 from tests import samples
 from tests.mail import MailServer
+from tests.pubmed import PubMed
 from tests.shell import Shell
 
 hypothesis.settings.register_profile(
@@ -40,7 +43,16 @@ class Library:
         return path
 
     def add(self, content, corpus="main", until=None, name=None):
-        job = submit.submit_files([self.file(content, name)], corpus)
+        return self.finish(submit.submit_files([self.file(content, name)], corpus), until)
+
+    def upload(self, content, corpus, user):
+        file = SimpleUploadedFile("upload", content.encode())
+        return self.finish(submit.submit_upload([file], submit.corpus_named(corpus, user), user))
+
+    def titles(self, *corpora):
+        return sorted(paper.citation.title for paper in self.papers(*corpora))
+
+    def finish(self, job, until=None):
         runner.run_import(job.pk)
         if until:
             assert not self.process(until)
@@ -134,23 +146,13 @@ def web_server():
 
 
 @pytest.fixture
-def pubmed(web_server, settings):
-    """E-utilities over the sample papers. Replies put in `mishaps` are given first."""
-    records = {str(101 + number): record for number, record in enumerate(samples.PAPERS)}
-    web_server.mishaps = []
-
-    def answer(path, form):
-        if web_server.mishaps and (mishap := web_server.mishaps.pop(0)):
-            return mishap
-        if path == "/efetch.fcgi":
-            return 200, samples.xml(*(records[pmid] for pmid in form["id"].split(",")))
-        newest = sorted(records, reverse=True)[: int(form["retmax"])]
-        ids = "".join(f"<Id>{pmid}</Id>" for pmid in newest)
-        return 200, f"<eSearchResult><Count>6</Count><IdList>{ids}</IdList></eSearchResult>"
-
-    web_server.answer = answer
-    settings.EUTILS_URL = web_server.url
-    return web_server
+def pubmed(web_server, settings, monkeypatch):
+    """Over the sample papers, and without NCBI's rate limit."""
+    site = PubMed(web_server)
+    web_server.answer = site.answer
+    settings.EUTILS_URL = settings.PUBMED_FILES_URL = web_server.url
+    monkeypatch.setattr(eutils, "requests_a_second", lambda: 10_000)
+    return site
 
 
 @pytest.fixture

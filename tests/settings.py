@@ -20,6 +20,7 @@ os.environ |= {
     "LITREC_DATA_DIR": scratch,
     "LITREC_DOWNLOADS": str(Path(__file__).parent / "fixtures" / "vocab"),
     "LITREC_EUTILS_URL": "http://127.0.0.1:1/",
+    "LITREC_PUBMED_FILES_URL": "http://127.0.0.1:1/",
     "LITREC_MESH_URL": "http://127.0.0.1:1/",
     "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
     "REDIS_URL": os.environ.get("TEST_REDIS_URL", ""),

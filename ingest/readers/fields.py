@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from corpus.citation import RETRACTED_TYPE, Citation, Section, as_doi, as_pmid
+from corpus.citation import RETRACTED_TYPE, Citation, as_doi, as_pmid, sections_in
 from corpus.derive import Statement
 from corpus.markup import as_plain
 from ingest.readers import names
@@ -17,7 +17,6 @@ NO_ABSTRACT = "[No abstract available]"
 PUBMED_URL = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov|nih\.gov/pubmed)/([0-9]{1,9})\b")
 PMID_NOTE = re.compile(r"(?m)^(?:PMID:|PUBMED) *([0-9]{1,9})\b|^([0-9]{1,9})\[pmid\]")
 DOI_LINK = re.compile(r"(?im)^(?:https?://(?:dx\.)?doi\.org/|doi: *)10\.\S+")
-LABEL = re.compile(r"(?m)^([A-Z][A-Z ,/&()-]{2,60}):(?: |$)")
 MONTH_AND_DAY = re.compile(r"[-/ ]([0-9]{1,2}|[A-Za-z]{3})(?![0-9])(?:[-/ ]([0-9]{1,2})\b)?")
 RETRACTED_TITLE = re.compile(r"RETRACTED( ARTICLE)?:|.*\(Retracted article\. See ", re.S)
 
@@ -62,9 +61,7 @@ def listed(items: Sequence[str]) -> list[str]:
 
 def set_abstract(citation: Citation, text: str) -> None:
     citation.abstract = "\n".join(filter(None, map(one_line, text.splitlines())))
-    citation.sections = [
-        Section(found[1], found.start()) for found in LABEL.finditer(citation.abstract)
-    ]
+    citation.sections = sections_in(citation.abstract)
 
 
 def set_date(citation: Citation, candidates: Sequence[str]) -> None:

@@ -7,7 +7,9 @@ from django.conf import settings
 from django.db import connection
 
 from corpus import health, processes, queues
+from corpus.access import COMMAND_LINE
 from corpus.locks import is_on_server
+from ingest import follows
 from litrec.models import Link
 from litrec.people import links, mail
 
@@ -65,6 +67,7 @@ def state() -> dict[str, Any]:
     unsent = links.live().filter(mail=Link.Mail.WAITING)
     if stuck := unsent.exclude(mail_error="").last():
         warnings.append(f"Mail is held up, such as that to {stuck}: {stuck.mail_error}")
+    warnings += map(follows.in_words, follows.failing(COMMAND_LINE))
     disk = shutil.disk_usage(settings.DATA_DIR)
     return {
         "processes": found,

@@ -23,6 +23,7 @@ SCHEMA = (
     .add_text_field("author", tokenizer_name="raw", index_option="basic")
     .add_text_field("concept", tokenizer_name="raw", index_option="basic")
     .add_text_field("key_term", tokenizer_name="raw", index_option="basic")
+    .add_text_field("journal", tokenizer_name="raw", index_option="basic")
     .add_integer_field("corpus", indexed=True)
     .add_integer_field("year", fast=True)
     .add_integer_field("recency", fast=True)
@@ -66,6 +67,8 @@ def document(paper: FullPaper) -> Document:
     for name in citation.authors:
         for key in author_keys(name):
             entry.add_text("author", key)
+    if journal := citation.journal[:300]:
+        entry.add_text("journal", f"{journal.lower()}\t{journal}")
     for corpus_id in paper.corpus_ids:
         entry.add_integer("corpus", corpus_id)
     entry.add_integer("year", citation.year or 0)
@@ -182,14 +185,16 @@ class WordIndex:
             return {}
         return self.ids_at(self.searcher.search(query, limit, False, order_by_field, offset).hits)
 
-    def key_terms(self, prefix: str, filters: Filters, limit: int) -> list[tuple[str, int]]:
-        """The commonest key terms that start so, each with its number of papers."""
+    def commonest(
+        self, field: str, filters: Filters, limit: int, prefix: str = ""
+    ) -> list[tuple[str, int]]:
+        """The commonest key terms, journals or concepts, each with its number of papers."""
         found = self.searcher.terms_with_prefix(
-            "key_term", prefix.lower(), passing(filters), limit=4 * limit
+            field, prefix.lower(), passing(filters), limit=4 * limit
         )
         terms: dict[str, tuple[str, int]] = {}
         for entry, count in found:
-            lowered, written = entry.split("\t", 1)
-            first, total = terms.get(lowered, (written, 0))
+            lowered, _, written = entry.partition("\t")
+            first, total = terms.get(lowered, (written or lowered, 0))
             terms[lowered] = first, total + count
         return sorted((term for term in terms.values() if term[1]), key=lambda t: -t[1])[:limit]

@@ -100,7 +100,7 @@ def test_between_files_the_richest_wins_and_within_one_source_the_newest(library
 def test_a_doi_joins_records_unless_their_pmids_differ(library):
     library.add(jsonl({"_id": "a", "doi": "10.5555/SAME", "title": "A title"}))
     job = library.add(xml(*(article(pmid, data=with_doi("10.5555/same")) for pmid in (1, 2))))
-    assert counts(job) == {"updated": 1, "added": 1}
+    assert counts(job) == {"duplicates": 1, "added": 1}
     assert library.paper("a").citation.pmid == "1"
 
 

@@ -49,13 +49,5 @@ def test_a_public_corpus_must_be_chosen_as_such(library, admin_client):
     assert upload(admin_client, corpus="open", audience="public").status_code == 302
 
 
-def test_only_an_empty_corpus_can_be_deleted(library, admin_client):
-    library.add(b"", "empty")
-    library.add(xml(*PAPERS), "full")
-    for corpus in Corpus.objects.all():
-        admin_client.post(f"/admin/corpus/corpus/{corpus.pk}/delete/", {"post": "yes"})
-    assert [corpus.name for corpus in Corpus.objects.all()] == ["full"]
-
-
 def test_no_file_chosen(library, admin_client):
     assert "This field is required" in admin_client.post("/add/", {"way": "upload"}).text

@@ -92,12 +92,11 @@ def test_a_new_corpus_is_not_public(filled, client):
 
 
 def test_only_admins_add_papers(people, client):
-    urls = ["/add/", "/imports/1/", "/imports/1/resume/", "/downloads/retry/"]
+    urls = ["/add/", "/imports/1/", "/imports/1/retry/", "/downloads/retry/"]
     for url in urls:
         assert client.post(url).url.startswith("/sign-in/")
     client.force_login(people["member"])
     for url in urls:
         assert client.post(url).status_code == 403
     assert client.get("/api/v1/imports/1").status_code == 403
-    assert client.get("/admin/").status_code == 302
     assert "models" not in json.loads(body(client.get("/api/v1/status")))

@@ -49,6 +49,7 @@ def test_upload_search_read_and_follow_a_similar_paper(shell, page):
     with serving(shell) as site:
         create_the_admin(page, site)
         page.get_by_label("Files").set_input_files(files)
+        page.locator("#upload-follow").select_option("No")
         page.get_by_role("button", name="Upload and import").click()
         expect(page.get_by_text("Finished")).to_be_visible()
 
@@ -88,16 +89,37 @@ def test_upload_search_read_and_follow_a_similar_paper(shell, page):
         expect(page.get_by_text(re.compile("/api/v1/similar"))).to_be_visible()
 
 
-def test_fetch_a_topic(shell, page, pubmed):
+def test_fetch_a_topic_and_correct_a_paper(shell, page, pubmed):
     shell.env["LITREC_EUTILS_URL"] = pubmed.url
     with serving(shell) as site:
         create_the_admin(page, site)
-        page.get_by_label("Topic").fill("tau PET")
+        page.get_by_label("Topic").fill("any")
         page.keyboard.press("Enter")
+        expect(page.get_by_text("PubMed has 6 papers")).to_be_visible()
+        page.get_by_role("button", name="Fetch from PubMed").click()
         expect(page.get_by_text("Finished")).to_be_visible()
         page.get_by_role("link", name="Browse these papers").click()
         expect(page.get_by_text("6 papers, newest first")).to_be_visible()
-        expect(page.get_by_label("tau PET")).to_be_checked()
+        expect(page.get_by_label("any", exact=True)).to_be_checked()
+
+        page.get_by_role("link", name=TAU).click()
+        page.get_by_role("link", name="Curate").click()
+        page.get_by_label("Title").fill("A corrected title")
+        page.get_by_role("button", name="Save the corrections").click()
+        expect(page.get_by_text("Go back to what the sources say")).to_contain_text(
+            re.compile(": title$")
+        )
+        page.get_by_role("link", name="any", exact=True).click()
+        expect(page.get_by_text("Every day")).to_be_visible()
+        page.set_viewport_size({"width": 360, "height": 700})
+        for path in (
+            "/corpora/1/",
+            "/corpora/1/settings/",
+            "/corpora/1/history/",
+            "/papers/1/curate/",
+        ):
+            page.goto(site["url"] + path)
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
 
 
 def test_from_an_invitation_to_a_colleagues_first_search(shell, page, mail_server):

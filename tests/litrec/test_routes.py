@@ -1,5 +1,6 @@
 """Every route, tried by everyone. A new route must be listed here."""
 
+import json
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -10,11 +11,14 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
-from corpus.models import Corpus
+from corpus.models import Corpus, Doubt, Record
+from ingest import submit
+from ingest.models import Import
 from litrec.models import Token, User
 from litrec.operations.backup import all_tables, is_kept
 from litrec.people import links
-from tests.samples import article, xml
+from tests.corpus.test_duplicates import ONE
+from tests.samples import article, jsonl, xml
 
 # The owner is a curator in the group of a closed corpus. All that is theirs bears this word.
 SECRET = "caribou"
@@ -35,7 +39,6 @@ ROUTES = {
     "export/": ("GET /export/", SIGNED_IN),
     "add/": ("GET /add/", CURATORS),
     "imports/<int:id>/": ("GET /imports/{job}/", INSIDERS),
-    "imports/<int:id>/resume/": ("POST /imports/{job}/resume/", INSIDERS),
     "downloads/retry/": ("POST /downloads/retry/", CURATORS),
     "setup/<slug:secret>/": ("GET /setup/guess/", NOBODY),
     "join/<slug:secret>/": ("GET /join/guess/", NOBODY),
@@ -63,22 +66,51 @@ ROUTES = {
     "status/": ("GET /status/", ADMIN),
     "^health/?$": ("GET /health", ANYONE),
     "^metrics/?$": ("GET /metrics", ADMIN),
-    "admin/": ("GET /admin/", CURATORS),
-    "admin/login/": ("GET /admin/login/", NOBODY),
-    "admin/logout/": ("POST /admin/logout/", CURATORS),
-    "admin/jsi18n/": ("GET /admin/jsi18n/", CURATORS),
-    "admin/^(?P<app_label>corpus)/$": ("GET /admin/corpus/", CURATORS),
-    "admin/(?P<url>.*)$": ("GET /admin/litrec/user/", NOBODY),
-    "admin/corpus/corpus/": ("GET /admin/corpus/corpus/?q=set", CURATORS),
-    "admin/corpus/corpus/add/": ("GET /admin/corpus/corpus/add/", CURATORS),
-    "admin/corpus/corpus/<path:object_id>/": ("GET /admin/corpus/corpus/{corpus}/", CURATORS),
+    "admin/": ("GET /admin/", ANYONE),
+    "papers/<int:id>/export/": ("GET /papers/{paper}/export/", INSIDERS),
+    "results/export/": ("GET /results/export/?q=grazing", SIGNED_IN),
+    "add/baseline/": ("POST /add/baseline/", ADMIN),
+    "imports/<int:id>/cancel/": ("POST /imports/{running}/cancel/", INSIDERS),
+    "imports/<int:id>/retry/": ("POST /imports/{failed}/retry/", INSIDERS),
+    "imports/<int:id>/undo/": ("POST /imports/{job}/undo/", INSIDERS),
+    "follows/<int:id>/run/": ("POST /follows/{follow}/run/", INSIDERS),
+    "follows/<int:id>/stop/": ("POST /follows/{follow}/stop/", INSIDERS),
+    "corpora/new/": ("GET /corpora/new/", CURATORS),
+    "corpora/history/": ("GET /corpora/history/", CURATORS),
+    "corpora/members/": ("POST /corpora/members/", CURATORS),
+    "corpora/<int:id>/": ("GET /corpora/{corpus}/", INSIDERS),
     **{
-        f"admin/corpus/corpus/<path:object_id>/{page}/": (
-            f"GET /admin/corpus/corpus/{{empty}}/{page}/",
-            INSIDERS,
-        )
-        for page in ("history", "delete", "change")
+        f"corpora/<int:id>/{page}/": (f"{method} /corpora/{{corpus}}/{page}/", INSIDERS)
+        for method, pages in {
+            "GET": "settings imports history removed duplicates merged",
+            "POST": "archive delete check",
+        }.items()
+        for page in pages.split()
     },
+    "papers/<int:id>/curate/": ("GET /papers/{paper}/curate/", INSIDERS),
+    "papers/<int:id>/records/<int:record>/separate/": (
+        "POST /papers/{merged}/records/{record}/separate/",
+        INSIDERS,
+    ),
+    "api/v1/search/export": ("GET /api/v1/search/export?q=grazing", SIGNED_IN),
+    "api/v1/imports/<int:id>/<action>": ("POST /api/v1/imports/{job}/undo", INSIDERS),
+    "api/v1/pubmed": ("POST /api/v1/pubmed", CURATORS),
+    "api/v1/pubmed/count": ("GET /api/v1/pubmed/count?q=tau", CURATORS),
+    "api/v1/follows/<int:id>/run": ("POST /api/v1/follows/{follow}/run", INSIDERS),
+    "api/v1/follows/<int:id>": ("DELETE /api/v1/follows/{follow}", INSIDERS),
+    "api/v1/corpora": ("GET /api/v1/corpora", SIGNED_IN),
+    "api/v1/corpora/<int:id>": ("GET /api/v1/corpora/{corpus}", INSIDERS),
+    "api/v1/corpora/<int:id>/<action>": ("POST /api/v1/corpora/{corpus}/add", INSIDERS),
+    "api/v1/papers/<int:id>/records": ("GET /api/v1/papers/{paper}/records", INSIDERS),
+    "api/v1/papers/<int:id>/records/<int:record>/separate": (
+        "POST /api/v1/papers/{merged}/records/{record}/separate",
+        INSIDERS,
+    ),
+    "api/v1/papers/<int:id>/corrections": ("POST /api/v1/papers/{paper}/corrections", INSIDERS),
+    "api/v1/duplicates": ("GET /api/v1/duplicates", CURATORS),
+    "api/v1/duplicates/merge": ("POST /api/v1/duplicates/merge", INSIDERS),
+    "api/v1/duplicates/keep-apart": ("POST /api/v1/duplicates/keep-apart", INSIDERS),
+    "api/v1/history": ("GET /api/v1/history", CURATORS),
     "api/v1/": ("GET /api/v1/", ANYONE),
     "api/v1/docs": ("GET /api/v1/docs", ANYONE),
     "api/v1/openapi.json": ("GET /api/v1/openapi.json", ANYONE),
@@ -100,7 +132,7 @@ def routes_in(patterns, prefix=""):
 
 
 @pytest.fixture
-def site(library):
+def site(library, pubmed):
     people = {
         "admin": User.objects.create(username="admin", is_superuser=True),
         "owner": User.objects.create(
@@ -125,6 +157,15 @@ def site(library):
     }
     rows = {"owner": owner, "group": group, "corpus": corpus, "empty": empty, "job": job}
     rows |= {"token": owner.tokens.get(), "link": links.invite([group], f"{SECRET}2@example.org")}
+    twin = ONE | {"title": f"{SECRET} {ONE['title']}"}
+    library.add(jsonl(twin, twin | {"_id": "twin"}, twin | {"pages": "e1"}), corpus.name)
+    doubt, record = Doubt.objects.get(), Record.objects.get(source_id="twin")
+    rows |= {"record": record, "merged": doubt.first, "doubtful": doubt.second}
+    rows["follow"] = submit.keep_current(corpus, owner, 1, SECRET)
+    for state in ("running", "failed"):
+        rows[state] = Import.objects.create(
+            corpus=empty, name=SECRET, state=state, is_planned=False
+        )
     ids = {name: row.pk for name, row in rows.items()} | {"paper": library.paper(1).id}
     return SimpleNamespace(people=people, tokens=tokens, ids=ids)
 
@@ -145,13 +186,14 @@ def visit(site, who, url, **options):
 def send(client, method, url, **fields):
     if method == "GET":
         return client.get(url)
-    form = {"corpus": "new", "files": SimpleUploadedFile("a", b"a"), "post": "yes", **fields}
-    return client.post(url, form)
+    if method != "POST" or (url.startswith("/api/") and url != "/api/v1/imports"):
+        return client.generic(method, url, json.dumps(fields), "application/json")
+    form = {"corpus": "", "target": "new", "files": SimpleUploadedFile("a", b"a"), **fields}
+    return client.post(url, form | ({"corpus": "new"} if url.startswith("/api/") else {}))
 
 
 def is_refused(response):
-    target = response.get("Location", "")
-    is_sent_away = target.startswith(("/sign-in/", "/admin/login/")) or target == "/admin/"
+    is_sent_away = response.get("Location", "").startswith("/sign-in/")
     return response.status_code in (401, 403, 404, 405) or is_sent_away
 
 
@@ -166,12 +208,13 @@ def requests_to(site):
 
 def test_every_route_is_known_and_admits_only_whom_it_should(site):
     assert set(routes_in(get_resolver().url_patterns)) == set(ROUTES)
+    body = {"first": site.ids["merged"], "second": site.ids["doubtful"], "ids": ["2"]}
     for method, url, allowed in requests_to(site):
         for who in ANYONE:
             with visit(site, who, url) as client:
                 before = None if who in allowed else stored()
-                for each in [method] if who in allowed else ["GET", "POST"]:
-                    response = send(client, each, url)
+                for each in [method] if who in allowed else ["GET", "POST", "PATCH", "DELETE"]:
+                    response = send(client, each, url, **body)
                     case = f"{each} {url} as {who}: {response.status_code}"
                     assert response.status_code < 400 or who not in allowed, case
                     assert is_refused(response) == (who not in allowed), case
@@ -195,6 +238,7 @@ def test_no_other_site_can_change_anything_in_an_admins_name(site):
 @pytest.mark.parametrize("odd", ["\0", "9" * 30])
 def test_odd_input_causes_no_server_error(site, odd):
     names = "q corpus id next name email username password heir members groups audience addresses"
+    names += " target paper doubt other first second query description group format page"
     fields = dict.fromkeys(names.split(), odd)
     for request, _ in ROUTES.values():
         pattern = request.split()[1]

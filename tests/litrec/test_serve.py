@@ -20,7 +20,7 @@ def test_first_run(bare_shell):
         assert requests.get(url, headers={"Host": "other.example"}).status_code == 400
         session = joined(site["setup_link"])
         eventually(lambda: status(session, site)["index"]["vectors"] == 6)
-        pages = [session.get(url + path) for path in ("/?q=tau", "/admin/", "/api/v1/docs")]
+        pages = [session.get(url + path) for path in ("/?q=tau", "/corpora/1/", "/api/v1/docs")]
         assert "<mark>Tau</mark>" in pages[0].text
         assets = re.findall(r'"(/static/[^"]+)"', "".join(page.text for page in pages))
         assert "/static/litrec.css" in assets

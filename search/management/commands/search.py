@@ -9,6 +9,7 @@ from django.core.management.base import CommandParser
 from biotext.files import unpacked
 from corpus import papers
 from corpus.errors import Refusal
+from corpus.export import FORMATS, export
 from corpus.progress import progress
 from search import index, ranking
 from search.command import RankingCommand
@@ -49,6 +50,7 @@ class Command(RankingCommand):
         parser.add_argument(
             "--queries", type=Path, metavar="FILE", help="a {_id, text} a line; prints a TREC run"
         )
+        parser.add_argument("--format", choices=FORMATS, help="print the results as an export")
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -59,6 +61,11 @@ class Command(RankingCommand):
             self.print_run(read_queries(options["queries"]), filters, options["limit"])
             return
         text = " ".join(options["query"])
+        if options["format"]:
+            ids = ranking.result_ids(index.catch_up(), text, filters, options["limit"])
+            self.note(*progress(filters.scope).notes)
+            self.print_parts(export(filters.scope, options["format"], ids))
+            return
         results = ranking.search(index.catch_up(), text, filters, options["limit"])
         self.note(*results.notes)
         if options["json"]:

@@ -45,11 +45,6 @@ def test_a_curator_reaches_no_corpus_that_is_closed_to_them(library, curator):
     assert not Import.objects.exists()
 
 
-def test_a_group_corpus_needs_its_group(admin_client):
-    response = admin_client.post("/admin/corpus/corpus/add/", {"name": "x", "visibility": "group"})
-    assert "Choose the group" in response.text
-
-
 def test_deactivation_ends_access_and_hands_work_over(library, admin_client, curator):
     leaver = User.objects.create_user("leaver", is_superuser=True)
     group = Group.objects.create(name="lab")
@@ -77,7 +72,7 @@ def test_deactivation_knows_everything_that_belongs_to_a_person():
     """Decide in `departure` what becomes of a new kind of work, and then list it here."""
     handed_over = {"corpus.Corpus.curator", "litrec.Link.made_by"}
     ended = {"litrec.Token.user", "litrec.Link.user"}
-    kept = {"ingest.Import.started_by", "admin.LogEntry.user"}
+    kept = {"ingest.Import.started_by", "corpus.Event.by"}
     kept |= {"litrec.User_groups.user", "litrec.User_user_permissions.user"}
     relations = [f for f in User._meta.get_fields(include_hidden=True) if f.auto_created]
     assert {str(each.field) for each in relations if each.is_relation} == handed_over | ended | kept

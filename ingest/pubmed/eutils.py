@@ -1,7 +1,8 @@
 """A client for NCBI's E-utilities, whose failures often come inside HTTP 200."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import requests
 from django.conf import settings
@@ -12,7 +13,10 @@ from biotext.files import unreachable
 from corpus.errors import Refusal
 from corpus.locks import library_lock
 
-ATTEMPTS = 4
+ATTEMPTS = 5
+MOST_IDS = 9999
+
+Result = TypeVar("Result")
 
 
 class PubMedError(Refusal):
@@ -29,10 +33,14 @@ class Found(NamedTuple):
     warnings: list[str]
 
 
+def requests_a_second() -> int:
+    return 10 if settings.NCBI_API_KEY else 3
+
+
 def wait_for_turn() -> None:
     """NCBI's limit is for all workers together, whose clocks may differ."""
     with library_lock("pubmed"):
-        time.sleep(1.05 / (10 if settings.NCBI_API_KEY else 3))
+        time.sleep(1.05 / requests_a_second())
 
 
 def ask_once(tool: str, root_tag: str, parameters: dict[str, str | int]) -> etree._Element:
@@ -62,25 +70,44 @@ def ask_once(tool: str, root_tag: str, parameters: dict[str, str | int]) -> etre
     return root
 
 
-def ask(tool: str, root_tag: str, **parameters: str | int) -> etree._Element:
+def patiently(request: Callable[[], Result], attempts: int = ATTEMPTS) -> Result:
     retrying = Retrying(
         retry=retry_if_exception_type(PassingError),
-        stop=stop_after_attempt(ATTEMPTS),
+        stop=stop_after_attempt(attempts),
         wait=wait_exponential(settings.EUTILS_RETRY_SECONDS),
         reraise=True,
     )
-    return retrying(ask_once, tool, root_tag, parameters)
+    return retrying(request)
 
 
-def newest(query: str, limit: int) -> Found:
-    result = ask("esearch", "eSearchResult", term=query, retmax=limit, sort="pub_date")
-    if not (count := result.findtext("Count", "")).isdecimal():
-        raise PubMedError("PubMed's answer has no count of results")
-    unknown = result.xpath("(ErrorList | WarningList)/*[contains(name(), 'NotFound')]/text()")
-    warnings = [f"PubMed does not know “{phrase}” and searched without it" for phrase in unknown]
-    return Found(int(count), [str(pmid) for pmid in result.xpath("IdList/Id/text()")], warnings)
+def search(query: str, limit: int = MOST_IDS, attempts: int = ATTEMPTS) -> Found:
+    """The newest first."""
+
+    def once() -> Found:
+        asked: dict[str, str | int] = {"term": query, "retmax": limit, "sort": "pub_date"}
+        result = ask_once("esearch", "eSearchResult", asked)
+        if not (count := result.findtext("Count", "")).isdecimal():
+            raise PassingError("PubMed's answer has no count of results")
+        pmids = [str(pmid).strip() for pmid in result.xpath("IdList/Id/text()")]
+        if len(pmids) < min(int(count), limit):
+            raise PassingError(f"PubMed counted {count} papers but listed {len(pmids)}")
+        unknown = result.xpath("(ErrorList | WarningList)/*[contains(name(), 'NotFound')]/text()")
+        warnings = [
+            f"PubMed does not know “{phrase}” and searched without it" for phrase in unknown
+        ]
+        return Found(int(count), pmids[:limit], warnings)
+
+    return patiently(once, attempts)
 
 
-def fetch(pmids: list[str]) -> bytes:
-    """The records as PubMed XML."""
-    return etree.tostring(ask("efetch", "PubmedArticleSet", id=",".join(pmids), retmode="xml"))
+def count(query: str) -> Found:
+    """For someone who is waiting."""
+    return search(query, 0, attempts=2)
+
+
+def fetch(pmids: list[str]) -> dict[str, bytes]:
+    """Each record that PubMed sends, as XML, by its PMID."""
+    asked: dict[str, str | int] = {"id": ",".join(pmids), "retmode": "xml"}
+    records = patiently(lambda: ask_once("efetch", "PubmedArticleSet", asked))
+    by_pmid = {each.findtext("*/PMID", "").strip(): each for each in records.iterchildren("*")}
+    return {pmid: etree.tostring(by_pmid[pmid]) for pmid in pmids if pmid in by_pmid}

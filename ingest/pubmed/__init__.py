@@ -1,0 +1,1 @@
+"""Live PubMed: its E-utilities and its bulk files."""

@@ -1,0 +1,1 @@
+"""Curating corpora and papers. It draws on both `ingest` and `search`."""

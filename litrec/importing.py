@@ -1,0 +1,56 @@
+"""What the commands that run an import have in common."""
+
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from corpus import processes
+from corpus.command import LibraryCommand
+from corpus.errors import Refusal
+from corpus.models import Stage
+from corpus.progress import problems
+from ingest.models import COUNTS, Import
+from litrec import waiting
+from litrec.terminal import Display
+from search import index
+
+PROBLEMS_SHOWN = 20
+WORTH_SETTLING = 0.1
+
+
+class ImportingCommand(LibraryCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--until",
+            choices=["stored", "annotated", "encoded"],
+            default="encoded",
+            help="the stage to wait for; default: %(default)s",
+        )
+
+    def see_through(self, job: Import, options: dict[str, Any]) -> None:
+        processes.announce(["command"])
+        blocked = set()
+        with Display() as display:
+            waiting.until_stored(job, display)
+            if options["until"] != "stored" and (job.read > job.rejected or not job.failures):
+                blocked = waiting.until_processed(job, Stage(options["until"]), display)
+            index.catch_up()
+            index.settle(WORTH_SETTLING)
+        if options["json"]:
+            self.print_json(job.report())
+        else:
+            self.print_report(job)
+        reasons = [f"{failure['where']}: {failure['why']}." for failure in job.failures]
+        if blocked:
+            reasons += problems(with_causes=True)
+            reasons.append("The papers are stored and found by keyword. The next import resumes.")
+        if reasons:
+            raise Refusal("\n".join(reasons))
+
+    def print_report(self, job: Import) -> None:
+        counts = ", ".join(f"{name} {getattr(job, name):,}" for name in COUNTS)
+        self.stdout.write(f"{job.corpus}: read {job.read:,}; {counts}")
+        for problem in job.problems[:PROBLEMS_SHOWN]:
+            self.stdout.write(f"  {problem['where']}: {problem['why']}")
+        if len(job.problems) > PROBLEMS_SHOWN:
+            self.stdout.write(f"  … and {len(job.problems) - PROBLEMS_SHOWN:,} more; see --json")
