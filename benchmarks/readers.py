@@ -40,7 +40,7 @@ PEERS: dict[str, tuple[str, Callable[[Path], object]]] = {
 
 def endnote_record(row: dict[str, str]) -> str:
     cell = {name: escape(text) for name, text in row.items()}
-    authors = "".join(f"<author>{name}</author>" for name in cell["authors"].split("; "))
+    authors = "".join(f"<author>{escape(name)}</author>" for name in row["authors"].split("; "))
     fields = (
         "<titles><title>{title}</title><secondary-title>{journal}</secondary-title></titles>"
         "<dates><year>{year}</year></dates><volume>{volume}</volume><pages>{pages}</pages>"

@@ -1,6 +1,7 @@
 """From the fields of a database's or a reference manager's export to a citation."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -97,8 +98,9 @@ def pmids_in(text: str) -> set[str]:
 
 
 def pmid_of(given: Given) -> str | None:
-    text = plain(given.pmid)
-    if pmid := as_pmid(re.sub(r"(?<=[0-9])[, '](?=[0-9]{3}\b)|,0+$", "", text)):
+    text = unicodedata.normalize("NFKC", plain(given.pmid))
+    # Spreadsheets group a number's digits, or give it decimals.
+    if pmid := as_pmid(re.sub(r"(?<=[0-9])[,. '](?=[0-9]{3}\b)|,0+$", "", text)):
         return pmid
     found = pmids_in(text) or pmids_in(given.links_and_notes)
     if len(found) == 1:

@@ -7,8 +7,8 @@ from ingest.readers.entries import Entry
 from ingest.readers.fields import Given, entries_of, is_from_pubmed
 from ingest.readers.text import Lines
 
-TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9])  ?-(?: |\t|$)")
-LOOKS_LIKE = re.compile(r"(?m)^TY  ?- ")
+TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9])\s\s?[-–](?:\s|$)")
+LOOKS_LIKE = re.compile(r"(?m)^TY\s\s?[-–]\s")
 # Programs that wrap their lines do so well before this, so a longer line ends a paragraph.
 LONGEST_WRAPPED_LINE = 130
 LIST_TAGS = {"AU", "A1", "KW", "UR", "N1", "M2", "SN", "DB"}
@@ -71,7 +71,7 @@ def records(lines: Lines) -> Iterator[tuple[int, Tags]]:
     tags, start, tag, opening, previous = Tags(), 0, "", "", ""
     for number, line in lines:
         # "AD - a disease" is wrapped text, unless this file's tags too have only one space.
-        is_text = tags and line[2:4] == " -" != opening[2:4]
+        is_text = tags and line[3:4] in "-–" and opening[3:4] not in "-–"
         if not is_text and (found := TAG.match(line)):
             if (tag := found[1]) in ("TY", "ER", "EF") and tags:
                 yield start, tags

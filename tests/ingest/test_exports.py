@@ -199,6 +199,15 @@ def test_scopus_braces_are_chemistry():
     assert (citation.title, citation.abstract) == ("2-{[4-Oxo]amino}acid at 10⁶", "Of {one")
 
 
+@pytest.mark.parametrize("typed", ["1.234.567", "1,234,567", "1234567,0", "１２３４５６７"])
+def test_a_pmid_as_a_spreadsheet_shows_it(typed):
+    assert only(f"title;pmid\nOne;{typed}").pmid == "1234567"
+
+
+def test_ris_that_went_through_a_word_processor():
+    assert only("TY  - JOUR\nTI\xa0 - One\nAB  – Two").text == "One Two"
+
+
 def test_a_number_that_excel_has_rounded_is_no_pmid():
     (kept, remark), _ = read("title,pmid\nOne,3.87731E+07")
     assert kept.citation.pmid is None
