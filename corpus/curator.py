@@ -110,7 +110,15 @@ class Curator:
                 owners |= dict(removed.values_list("pk", "owner"))
                 allowed = {pk for pk, owner in owners.items() if owner in (None, corpus.pk)}
                 members = corpus.memberships.filter(paper__in=allowed)
-                new = sorted(allowed - set(members.values_list("paper_id", flat=True)))
+                copied = Paper.objects.filter(owner=corpus, is_deleted=False).exclude(pmid=None)
+                copied = Paper.objects.filter(
+                    pk__in=allowed, owner=None, pmid__in=copied.values("pmid")
+                )
+                held = {
+                    *members.values_list("paper_id", flat=True),
+                    *copied.values_list("pk", flat=True),
+                }
+                new = sorted(allowed - held)
                 members.update(import_id=0)
                 insert(
                     Membership,

@@ -41,6 +41,7 @@ ORDINALS = {
     for number, name in enumerate(names.split(), 1)
 }
 JOURNAL_FILLERS = {"the", "of", "and", "for", "in", "on", "de", "la", "und", "fur", "et"}
+WHOLE_RECORD = "title abstract authors journal year volume issue pages doi source_id".split()
 SHORT_TITLE = 25
 ALIKE_TITLES = 90
 
@@ -162,6 +163,8 @@ def compare(one: Features, other: Features) -> Verdict:
     years_apart = abs(a.year - b.year) if a.year and b.year else None
     if agreement(a.pmid, b.pmid) is False or (years_apart or 0) > 1:
         return Verdict.DISTINCT
+    if a.title and all(getattr(a, name) == getattr(b, name) for name in WHOLE_RECORD):
+        return Verdict.SAME
     if one.kinds != other.kinds or agreement(one.parts, other.parts) is False:
         return Verdict.DISTINCT
     authors, volume = authors_agree(one, other), agreement(one.volume, other.volume)
@@ -211,3 +214,15 @@ def compare(one: Features, other: Features) -> Verdict:
         if conflicts < 2 and (is_telling or has_same_abstract)
         else Verdict.DISTINCT
     )
+
+
+def contradicts(one: Features, other: Features) -> bool:
+    """Whether two records of one PMID are plainly two papers. A title may be a translation."""
+    a, b = one.citation, other.citation
+    own, theirs = ({word for word in each.words if len(word) > 3} for each in (one, other))
+    if min(len(own), len(theirs)) < 2 or 3 * len(own & theirs) > min(len(own), len(theirs)):
+        return False
+    is_other_year = bool(a.year and b.year and abs(a.year - b.year) > 1)
+    is_other_doi = agreement((a.doi or "").lower(), (b.doi or "").lower()) is False
+    authors = authors_agree(one, other)
+    return authors is False or (not authors and (is_other_year or is_other_doi))

@@ -41,16 +41,19 @@ def open_doubts(scope: Scope, touching: Scope) -> QuerySet[Doubt]:
 
 
 def merge(one: int, other: int, by: str) -> int:
-    """The older paper stays, and the other's address leads to it."""
+    """The older paper stays, and the other's address leads to it. Call it in `changes.writing`."""
     kept, gone = sorted((one, other))
+    stays, goes = (Paper.objects.get(pk=pk) for pk in (kept, gone))
+    if kept == gone or stays.is_deleted or goes.is_deleted:
+        raise Refusal("These are no longer two papers.")
+    if stays.pmid and goes.pmid and stays.pmid != goes.pmid:
+        raise Refusal("Each has a PMID of its own, so PubMed takes them for two papers.")
+    if stays.owner_id != goes.owner_id:
+        if stays.owner_id and goes.owner_id:
+            raise Refusal("These are two corpora's private papers, whose text must stay apart.")
+        return absorb(stays, goes, by) if stays.owner_id else absorb(goes, stays, by)
     with reworking([kept, gone]) as drafts:
         stays, goes = drafts[kept].row, drafts[gone].row
-        if kept == gone or stays.is_deleted or goes.is_deleted:
-            raise Refusal("These are no longer two papers.")
-        if stays.pmid and goes.pmid:
-            raise Refusal("Each has a PMID of its own, so PubMed takes them for two papers.")
-        if stays.owner_id != goes.owner_id:
-            raise Refusal("One is a corpus's private paper, whose text must stay in that corpus.")
         moved = Record.objects.filter(paper=gone)
         moved.filter(former_paper=None).update(former_paper=gone)
         moved.filter(joined_by="").exclude(source__startswith=CORRECTION).update(joined_by=by)
@@ -80,11 +83,28 @@ def pass_on_doubts(gone: int, kept: int) -> None:
         doubt.delete()
 
 
-def merge_unless_known_distinct(one: int, other: int, by: str) -> None:
+def merge_on_import(one: int, other: int, by: str, import_id: int) -> bool:
     one, other = successor_of(one), successor_of(other)
     if not doubt_on(one, other).filter(are_distinct=True).exists():
         with suppress(Refusal):
             merge(one, other, by)
+            return bool(Paper.objects.filter(pk=max(one, other)).update(merged_by=import_id))
+    return False
+
+
+def absorb(private: Paper, shared: Paper, by: str) -> int:
+    """The private paper gets copies of the other's records, and takes its place in that corpus."""
+    with reworking([private.pk, shared.pk]):
+        members = shared.memberships.filter(corpus=private.owner_id)
+        import_id = members.values_list("import_id", flat=True).first() or 0
+        for record in shared.records.order_by("pk"):
+            record.pk, record.paper, record.former_paper = None, private, None
+            record.import_id, record.corpus_id = import_id, private.owner_id or 0
+            record.joined_by = "" if record.source.startswith(CORRECTION) else by
+            record.save()
+        members.delete()
+    doubt_on(private.pk, shared.pk).delete()
+    return private.pk
 
 
 def belonging_with(record: Record) -> QuerySet[Record]:
@@ -116,7 +136,7 @@ def separate(record: Record) -> int:
         new_id = record.former_paper or Paper.objects.create(owner_id=old.owner_id).pk
         with reworking([old.pk, new_id]) as drafts:
             new = drafts[new_id].row
-            new.merged_into = None
+            new.merged_into, new.merged_by = None, 0
             Record.objects.filter(pk__in=moved_ids).update(
                 paper=new_id, former_paper=None, joined_by=""
             )

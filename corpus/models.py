@@ -164,6 +164,7 @@ class Paper(models.Model):
     merged_into = models.ForeignKey(
         "self", models.PROTECT, null=True, related_name="+", db_index=False
     )
+    merged_by = models.BigIntegerField(default=0, help_text="The import that did it, if any.")
     checked = models.DateField(null=True, help_text="When PubMed was last asked about it.")
     # Hashes under which a duplicate would be found; see `corpus.likeness`.
     title_key = models.BigIntegerField(null=True)

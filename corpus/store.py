@@ -5,23 +5,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.utils import timezone
+from msgspec.structs import replace
 
 from corpus import changes, merging
 from corpus.batches import insert
-from corpus.citation import encode
-from corpus.derive import PUBMED, Statement, derive
+from corpus.citation import Citation, encode
+from corpus.derive import CORRECTION, PUBMED, Statement, derive
 from corpus.drafts import Draft, save_changes
-from corpus.likeness import Features, Verdict
+from corpus.likeness import Features, Verdict, contradicts
 from corpus.matching import Known, Match, digest_of
-from corpus.models import Corpus, Doubt, Membership, Paper, Record, Repeat
+from corpus.models import Corpus, Doubt, Membership, Paper, Record, Removal, Repeat
 from corpus.papers import corpora_of
 
 RECORD_COLUMNS = (
     "paper_id import_id corpus_id source source_id digest is_deletion content joined_by"
 )
 MOST_DOUBTS_A_RECORD = 3
-# What a copy takes over from a member belongs to no import, so that undoing this one leaves it.
-COPIED = "copied"
 
 
 @dataclass(frozen=True)
@@ -58,10 +57,10 @@ class Store:
         self.terms, self.corpus = terms, terms.corpus
         self.counts: Counter[str] = Counter()
         self.remarks: list[tuple[str, str]] = []
-        self.records: list[tuple[Draft, Heard, str]] = []
+        self.records: list[tuple[Draft, Heard, str, int]] = []
         self.repeats: set[int] = set()
         self.pairs: list[tuple[Draft, Match]] = []
-        self.released: list[Draft] = []
+        self.reowned: list[Draft] = []
 
     def run(self, statements: Sequence[Statement]) -> None:
         batch = list(map(Heard, statements))
@@ -75,6 +74,9 @@ class Store:
             for pk, ids in corpora.items()
             if editable is not None and {*ids} - {*editable}
         }
+        elsewhere = Removal.objects.filter(paper__in=stored).exclude(corpus=self.corpus)
+        self.ours_alone = {stored[pk] for pk, ids in corpora.items() if ids == [self.corpus.pk]}
+        self.ours_alone -= {stored[pk] for pk in elsewhere.values_list("paper_id", flat=True)}
         self.removals = self.corpus.removals.filter(paper__in=stored)
         self.removed = {stored[pk] for pk in self.removals.values_list("paper_id", flat=True)}
         for heard in batch:
@@ -84,11 +86,14 @@ class Store:
             pmids = [int(each.citation.pmid) for each in statements if each.citation.pmid]
             Paper.objects.filter(pmid__in=pmids).update(checked=timezone.now().date())
 
-    def hear(self, draft: Draft, heard: Heard, joined_by: str = "") -> None:
+    def hear(
+        self, draft: Draft, heard: Heard, joined_by: str = "", import_id: int | None = None
+    ) -> None:
         if draft not in self.guarded and heard.statement not in draft.statements:
             draft.statements.append(heard.statement)
             draft.rederive(heard.features)
-            self.records.append((draft, heard, joined_by))
+            import_id = self.terms.import_id if import_id is None else import_id
+            self.records.append((draft, heard, joined_by, import_id))
             self.known.file(draft, heard.digest)
 
     def delete(self, heard: Heard) -> None:
@@ -98,6 +103,8 @@ class Store:
             self.hear(draft, heard)
             if draft in self.guarded and draft in self.members:
                 self.remarks.append((f"PMID {pmid}", "only an admin's file can delete this paper"))
+            if draft.now is None and draft in self.members and self.terms.is_live:
+                self.remarks.append((f"PMID {pmid}", "PubMed no longer has it, so it is deleted"))
         self.counts["deleted"] += any(draft.now is None for draft in standing)
 
     def find(self, heard: Heard) -> tuple[Draft | None, str, list[Match]]:
@@ -120,7 +127,56 @@ class Store:
                 return same[0].draft, same[0].by, [each for each in others if each != same[0]]
         return None, "", others
 
+    def at_odds_with(self, heard: Heard) -> list[Draft]:
+        """The papers of this PMID that a file has got wrong, or that this record has."""
+        return [
+            draft
+            for draft in self.known.under(heard.statement.citation.pmid)
+            if draft.now
+            and heard.statement not in draft.statements
+            and not (
+                heard.statement.source == PUBMED
+                and any(s.source == PUBMED for s in draft.statements)
+            )
+            and contradicts(heard.features, Features(draft.now))
+        ]
+
+    def without_mistyped_pmid(self, heard: Heard) -> Heard:
+        source, citation, _ = heard.statement
+        in_reach = (None, self.corpus.pk)
+        if any(draft.row.owner_id in in_reach for draft in self.known.under(heard.digest)):
+            return heard
+        if source == PUBMED or not any(
+            d.row.owner_id in in_reach for d in self.at_odds_with(heard)
+        ):
+            return heard
+        why = f"this is another paper's PMID, so “{citation.title[:60]}” is kept without it"
+        self.remarks.append((f"PMID {citation.pmid}", why))
+        own_id = None if citation.source_id == citation.pmid else citation.source_id
+        return Heard(Statement(source, replace(citation, pmid=None, source_id=own_id)))
+
+    def frees_mistyped_pmid(self, heard: Heard) -> bool:
+        """PubMed's record takes its PMID from a paper that had it only from a file."""
+        pmid = heard.statement.citation.pmid
+        mistaken = self.at_odds_with(heard) if heard.statement.source == PUBMED else []
+        for draft in (each for each in mistaken if each not in self.guarded):
+            self.hear(draft, Heard(Statement(f"{CORRECTION}pmid", Citation())), import_id=0)
+            self.known.under(pmid).remove(draft)
+            if draft.now and draft in self.members:
+                why = f"PubMed has another paper under it, so “{draft.now.title[:60]}” has lost it"
+                self.remarks.append((f"PMID {pmid}", why))
+        return any(each in self.members for each in mistaken)
+
+    def revive(self, draft: Draft) -> None:
+        """What PubMed sends today is not deleted, whatever it said before."""
+        draft.statements = [each for each in draft.statements if not each.is_deletion]
+        draft.rederive()
+        Record.objects.filter(paper=draft.row.pk, is_deletion=True).delete()
+
     def add(self, heard: Heard) -> None:
+        if self.frees_mistyped_pmid(heard) and self.terms.is_check:
+            return  # The corpus never had the paper of this PMID.
+        heard = self.without_mistyped_pmid(heard)
         statement, pmid = heard.statement, heard.statement.citation.pmid
         draft, joined_by, others = self.find(heard)
         earlier, was_member = draft and draft.now, draft in self.members
@@ -131,7 +187,7 @@ class Store:
             draft, is_told = draft or self.release(heard) or Draft(Paper()), False
         record_id, first_import = self.known.records.get((heard.digest, draft.row.pk), (0, 0))
         if record_id and first_import != self.terms.import_id:
-            if not (self.terms.is_routine and was_member):
+            if not self.terms.is_check:
                 self.repeats.add(record_id)
         elif not is_told:
             self.hear(draft, heard, joined_by if draft.statements else "")
@@ -139,6 +195,8 @@ class Store:
             # Private copies must learn of revisions and retractions too.
             for copy in self.known.under(pmid):
                 self.hear(copy, heard)
+                if self.terms.is_live and copy.now is None:
+                    self.revive(copy)
         self.pairs += [(draft, match) for match in others[:MOST_DOUBTS_A_RECORD]]
 
         if self.terms.is_routine and draft in self.removed:
@@ -163,13 +221,23 @@ class Store:
             adds_nothing = derive([*shared.statements, statement]) == shared.now
             if statement in shared.statements or (adds_nothing and has_no_own_id):
                 return shared, True
+            if shared in self.ours_alone:  # Nobody else has it, so it keeps its id.
+                shared.row.owner = self.corpus
+                self.reowned.append(shared)
+                return shared, False
         copy = Draft(Paper(owner=self.corpus))
         if shared:
             was_member = shared in self.members
+            # The copied records go when the import that brought the paper is undone.
+            brought_by = (
+                self.corpus.memberships.filter(paper=shared.row.pk or 0)
+                .values_list("import_id", flat=True)
+                .first()
+            )
             self.members.pop(shared, None)
             for known in shared.statements:
-                if was_member or known.source == PUBMED:
-                    self.hear(copy, Heard(known), COPIED if was_member else "")
+                if was_member or known.source.startswith((PUBMED, CORRECTION)):
+                    self.hear(copy, Heard(known), import_id=brought_by)
         return copy, False
 
     def release(self, heard: Heard) -> Draft | None:
@@ -177,7 +245,7 @@ class Store:
         for draft in self.known.under(heard.digest):
             if draft.statements == [heard.statement]:
                 draft.row.owner = None
-                self.released.append(draft)
+                self.reowned.append(draft)
                 return draft
         return None
 
@@ -185,8 +253,8 @@ class Store:
         import_id, corpus_id = self.terms.import_id, self.corpus.pk
         changed = [draft for draft in self.known.stored.values() if draft.is_changed]
         new = dict.fromkeys(draft for draft, *_ in self.records if not draft.row.pk)
+        save_changes([each for each in dict.fromkeys(changed + self.reowned) if each.row.pk])
         Paper.objects.bulk_create([draft.row for draft in new])
-        save_changes(changed + self.released)
         insert(Record, RECORD_COLUMNS.split(), map(self.record_row, self.records))
         repeats = [(record_id, import_id, corpus_id) for record_id in sorted(self.repeats)]
         insert(Repeat, ["record_id", "import_id", "corpus_id"], repeats)
@@ -202,28 +270,25 @@ class Store:
             changes.log(touched)
         self.settle_pairs()
 
-    def record_row(self, record: tuple[Draft, Heard, str]) -> tuple:
-        draft, heard, joined_by = record
+    def record_row(self, record: tuple[Draft, Heard, str, int]) -> tuple:
+        draft, heard, joined_by, import_id = record
         source, citation, is_deletion = heard.statement
         corpus_id = 0 if self.terms.is_check else self.corpus.pk
-        import_id = 0 if joined_by == COPIED else self.terms.import_id
         said = (source, citation.source_id or "", heard.digest, is_deletion, heard.content.decode())
-        return (
-            draft.row.pk,
-            import_id,
-            corpus_id,
-            *said,
-            "" if joined_by == COPIED else joined_by,
-        )
+        return draft.row.pk, import_id, corpus_id, *said, joined_by
 
     def settle_pairs(self) -> None:
         """A record that is surely two papers' makes them one. Other likenesses go to a curator."""
         doubts = []
         for draft, (other, verdict, by) in self.pairs:
-            if draft is not other and draft.row.owner_id == other.row.owner_id:
-                first, second = sorted((draft.row.pk, other.row.pk))
-                if verdict == Verdict.SAME and not {draft, other} & self.guarded:
-                    merging.merge_unless_known_distinct(first, second, by)
-                else:
-                    doubts.append(Doubt(first_id=first, second_id=second))
+            pair, are_members = {draft, other}, draft in self.members and other in self.members
+            has_one_owner = draft.row.owner_id == other.row.owner_id
+            if draft is other or not (has_one_owner or are_members):
+                continue
+            first, second = sorted((draft.row.pk, other.row.pk))
+            if verdict != Verdict.SAME or not has_one_owner or pair & self.guarded:
+                doubts.append(Doubt(first_id=first, second_id=second))
+            elif merging.merge_on_import(first, second, by, self.terms.import_id):
+                is_counted = are_members and self.counts["added"] and pair - self.were_members
+                self.counts.update({"added": -1, "duplicates": 1} if is_counted else {})
         Doubt.objects.bulk_create(doubts, ignore_conflicts=True)

@@ -4,13 +4,15 @@ A paper's row is never deleted, so whatever a researcher has attached to it stay
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from django.db.models import Exists, OuterRef
 
-from corpus import changes
+from corpus import changes, merging
 from corpus.batches import SIZE
 from corpus.derive import CORRECTION
 from corpus.drafts import reworking
+from corpus.errors import Refusal
 from corpus.merging import corpora_that_brought
 from corpus.models import Corpus, Membership, Paper, Record, Removal, Repeat
 
@@ -23,6 +25,18 @@ def papers_of(import_id: int) -> list[int]:
     return []
 
 
+def unmerge_some(import_id: int) -> bool:
+    """Part the papers that only this import's records had joined."""
+    merged = list(Paper.objects.filter(merged_into__isnull=False, merged_by=import_id)[:SIZE])
+    for paper in merged:
+        if record := Record.objects.filter(paper=paper.merged_into, former_paper=paper.pk).first():
+            with suppress(Refusal):
+                merging.separate(record)
+                merging.doubt_on(paper.pk, record.paper_id).delete()
+        Paper.objects.filter(pk=paper.pk).update(merged_by=0)
+    return bool(merged)
+
+
 def undo_some(import_id: int) -> bool:
     """False once nothing is left. What another import or a curator has added as well stays."""
     with changes.writing():
@@ -31,7 +45,7 @@ def undo_some(import_id: int) -> bool:
             Repeat.objects.filter(pk__in=ids).delete()
             return True
         if not (paper_ids := papers_of(import_id)):
-            return False
+            return unmerge_some(import_id)
         with reworking(paper_ids) as drafts:
             records = Record.objects.filter(paper__in=paper_ids, import_id=import_id)
             for repeat in Repeat.objects.filter(record__in=records).order_by("pk"):
@@ -47,8 +61,11 @@ def undo_some(import_id: int) -> bool:
                 if member.corpus_id in brought:
                     members.filter(pk=member.pk).update(import_id=brought[member.corpus_id])
             members.delete()
-            # A paper that is still in a corpus keeps its last records.
-            is_held = Exists(Membership.objects.filter(paper=OuterRef("paper")))
+            # A paper that a corpus still holds, or can put back, keeps its last records.
+            removed = Removal.objects.filter(paper=OuterRef("paper")).exclude(
+                corpus=OuterRef("corpus_id")
+            )
+            is_held = Exists(Membership.objects.filter(paper=OuterRef("paper"))) | Exists(removed)
             records.filter(is_held, ~Exists(others.filter(paper=OuterRef("paper")))).update(
                 import_id=0
             )
@@ -59,8 +76,10 @@ def undo_some(import_id: int) -> bool:
 
 
 def erase_homeless(paper_ids: Collection[int]) -> None:
-    has_home = Exists(Membership.objects.filter(paper=OuterRef("paper")))
-    Record.objects.filter(~has_home, paper__in=paper_ids).delete()
+    homes = (
+        Exists(table.objects.filter(paper=OuterRef("paper"))) for table in (Membership, Removal)
+    )
+    Record.objects.filter(*(~home for home in homes), paper__in=paper_ids).delete()
 
 
 def delete_some(corpus: Corpus) -> bool:

@@ -35,7 +35,7 @@ def undo(job: Import) -> str:
         raise Refusal(f"This import is {job.state}; only one that has ended can be undone.")
     job.state, job.node = Import.State.UNDOING, ""
     job.save()
-    if job.follow and not job.is_routine:
+    if job.follow and not (job.is_routine and job.follow.imports.filter(pk__lt=job.pk).exists()):
         job.follow.delete()  # It would fetch the papers again.
     return "Undid"
 

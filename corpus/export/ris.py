@@ -26,7 +26,7 @@ def write(paper: FullPaper) -> str:
         ("DO", citation.doi or ""),
         # On one line, since some readers drop a second. A tab parts the paragraphs.
         ("AB", citation.abstract.replace("\n", "\t")),
-        *(("KW", each) for each in dict.fromkeys(citation.keywords + citation.mesh)),
+        *(("KW", each) for each in citation.keywords),
         *(("M3", each) for each in types_of(citation)),
         *(("LA", each) for each in citation.languages),
         ("C2", citation.pmcid),

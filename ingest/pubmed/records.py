@@ -88,9 +88,7 @@ def changes_to(pmids: list[str]) -> Answer:
     deletions: dict[int | None, Entry] = {}
     histories = statements_of([paper.pk for paper in gone])
     for paper in gone:
-        if said := [
-            each.citation for each in histories[paper.pk] if each.source in (PUBMED, "medline")
-        ]:
+        if said := [each.citation for each in histories[paper.pk] if each.source == PUBMED]:
             notice = Notice("DeletedIn", f"PubMed, {timezone.now():%Y-%m-%d}")
             last = Citation(
                 pmid=str(paper.pmid), version=max(c.version for c in said), notices=[notice]
@@ -101,7 +99,7 @@ def changes_to(pmids: list[str]) -> Answer:
                 Remark(f"PMID {paper.pmid}", "PubMed has no such record; the paper is kept")
             )
     if len(deletions) > MOST_VANISHED:
-        raise eutils.PubMedError(
-            f"PubMed denies {len(deletions)} known records at once; none is deleted"
-        )
+        why = "PubMed denies so many at once that it may be at fault; the paper is kept"
+        deletions = {pmid: Remark(f"PMID {pmid}", why) for pmid in deletions}
+        unsent |= set(map(str, deletions))
     return Answer([*entries, *deletions.values()], [each for each in pmids if each not in unsent])

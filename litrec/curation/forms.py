@@ -12,6 +12,10 @@ from ingest.forms import audience_fields, audiences
 from ingest.readers.entries import MOST_TEXT_CHARACTERS, one_line
 from litrec.models import User
 
+YES_OR_NO = dict.fromkeys(["yes", "true", "1"], True) | dict.fromkeys(
+    ["no", "false", "0", "none"], False
+)
+
 
 def audience_named(visibility: str | None, group_name: str | None) -> dict[str, Any]:
     """A corpus's fields, from the API or the command line. A group alone closes it."""
@@ -95,6 +99,9 @@ def corrections_from(given: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that the API or the command line names, checked as on the page."""
     if unknown := set(given) - set(CORRECTABLE):
         raise Refusal(f"“{min(unknown)}” cannot be corrected; these can: {', '.join(CORRECTABLE)}.")
+    if (said := str(given.get("retracted", False)).lower()) not in YES_OR_NO:
+        raise Refusal("retracted: Say yes or no.")
+    given = {name: YES_OR_NO[said] if name == "retracted" else v for name, v in given.items()}
     form = CorrectionForm(
         {name: "\n".join(v) if isinstance(v, list) else v for name, v in given.items()}
     )

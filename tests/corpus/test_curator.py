@@ -9,6 +9,7 @@ from corpus.curator import Curator
 from corpus.errors import Refusal
 from corpus.models import Corpus, Paper, Record
 from ingest import control, importer, runner, submit
+from tests.corpus.test_duplicates import ONE
 from tests.samples import PAPERS, article, deletion, jsonl, xml
 
 
@@ -139,3 +140,56 @@ def test_a_curator_corrects_no_such_paper_and_moves_no_private_one(library, cura
     mine, private = Corpus.objects.get(name="mine"), [library.paper("own").id]
     assert Curator(curator).add(mine, private) == {"added": 0, "already_there": 0, "private": 0}
     assert everything().add(mine, private)["private"] == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_mistyped_pmid_joins_nothing(library, order):
+    files = [xml(PAPERS[2]), "pmid,title,year\n103,Migration of river fish,1990"][::order]
+    jobs = [library.add(content) for content in files * 2]
+    assert "PMID 103" in jobs[1].problems[0]["where"]
+    assert sorted((p.citation.year, p.citation.pmid) for p in library.papers()) == [
+        (1990, None),
+        (2005, "103"),
+    ]
+
+
+def test_undo_parts_the_papers_that_the_import_joined(library):
+    library.add("pmid,doi,title\n5,,\n,10.5555/a,Migration of river fish")
+    before = [(paper.id, paper.citation) for paper in library.papers()]
+    bridge = library.add("pmid,doi,title\n5,10.5555/a,Migration of river fish")
+    assert len(library.papers()) == 1
+    undo(library, bridge)
+    assert [(paper.id, paper.citation) for paper in library.papers()] == before
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_private_paper_keeps_its_corrections_and_its_imports(library, is_shared):
+    secret = closed("secret")
+    jobs = [library.add(xml(article(1)), name) for name in ["secret", "open"][: 1 + is_shared]]
+    shared_id = everything().correct(library.paper(1).id, {"retracted": True}).id
+    private = library.add("pmid,abstract\n1,Zebra", "secret")
+    [paper] = library.papers("secret")
+    assert (paper.citation.retracted, paper.id == shared_id) == (True, not is_shared)
+    assert everything().add(secret, [shared_id] * is_shared)["added"] == 0
+    for job in (private, jobs[0]):
+        undo(library, job)
+    assert library.papers("secret") == []
+
+
+def test_a_doubt_in_a_group_corpus_is_merged_without_a_leak(library):
+    closed("secret")
+    for name in ("open", "secret"):
+        library.add(xml(article(1, ONE["title"])), name)
+    library.add(jsonl(ONE | {"abstract": "Zebra"}), "secret")
+    [doubt] = everything().doubts()
+    everything().merge(doubt.first_id, doubt.second_id)
+    assert [p.citation.pmid for p in library.papers("secret")] == ["1"]
+    assert [contents(library, name)[0][1] for name in ("secret", "open")] == ["Zebra", ""]
+
+
+def test_a_removed_paper_can_be_put_back_after_its_other_corpus_is_gone(library):
+    kept, gone = (library.add(xml(article(1)), name).corpus for name in "ab")
+    everything().remove(kept, ids := [library.paper(1).id])
+    everything().delete(gone)
+    runner.finish_deletions()
+    assert everything().add(kept, ids)["added"] == 1

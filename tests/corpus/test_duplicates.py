@@ -50,8 +50,8 @@ SAME, DOUBTFUL, DISTINCT = Verdict.SAME, Verdict.DOUBTFUL, Verdict.DISTINCT
         ({"title": f"{TITLE}. Part I"}, {"title": f"{TITLE}. Part II"}, DISTINCT),
         ({"title": f"{TITLE}. Part I"}, {"title": f"{TITLE}. Part 1"}, SAME),
         ({}, {"journal": "Meeting Abstracts", "volume": "3", "pages": "S1"}, DISTINCT),
-        ({"title": "Editorial", "volume": "", "pages": ""}, {}, DISTINCT),
-        ({"authors": [], "journal": "", "volume": "", "pages": ""}, {}, DOUBTFUL),
+        ({"title": "Editorial", "volume": "", "pages": ""}, {"issue": "2"}, DISTINCT),
+        ({"authors": [], "journal": "", "volume": "", "pages": ""}, {"source_id": "b"}, DOUBTFUL),
     ],
     ids=str,
 )

@@ -170,8 +170,34 @@ def test_a_pubmed_that_has_forgotten_everything_deletes_nothing(library, pubmed,
     monkeypatch.setattr(records, "MOST_VANISHED", 3)
     order(library, query="any")
     pubmed.entries.clear()
-    assert "none is deleted" in order(library, refresh=True).failures[0]["why"]
+    assert "the paper is kept" in order(library, refresh=True).problems[0]["why"]
     assert len(library.papers()) == 6
+
+
+def test_a_paper_that_pubmed_sends_again_comes_back(library, pubmed):
+    order(library, query="any")
+    entry = pubmed.entries.pop(101)
+    assert order(library, refresh=True).problems[0]["where"] == "PubMed, PMID 101"
+    pubmed.entries[101] = entry
+    assert order(library, ids="101").added == 1
+
+
+def test_a_check_neither_deletes_nor_rewrites_a_paper_for_a_mistyped_pmid(library, pubmed):
+    library.add("PMID- 999\nTI  - Unknown\n\nPMID- 103\nTI  - Migration of river fish\nDP  - 1990")
+    assert "has lost it" in order(library, refresh=True).problems[-1]["why"]
+    assert [(p.citation.title, p.citation.pmid) for p in library.papers()] == [
+        ("Unknown", "999"),
+        ("Migration of river fish", None),
+    ]
+
+
+def test_what_the_baseline_brought_too_outlasts_an_undo_and_its_own_undo_ends_it(library, pubmed):
+    pubmed.put_file("baseline/pubmed27n0001.xml.gz", *PAPERS)
+    jobs = order(library, query="any"), order(library, baseline=True, follow_every_days=1)
+    for job, left in zip(jobs, (6, 0), strict=True):
+        library.finish(control.act(Curator(COMMAND_LINE), job.pk, "undo"))
+        assert len(library.papers()) == left
+    assert not Follow.objects.exists()
 
 
 def test_the_baseline_is_verified_ordered_and_resumed(library, pubmed):

@@ -52,11 +52,6 @@ class Command(LibraryCommand):
         if action == "correct":
             given = dict(each.partition("=")[::2] for each in options["set"])
             given |= {"authors": given["authors"].split(";")} if "authors" in given else {}
-            given |= (
-                {"retracted": given["retracted"].lower() in ("yes", "true", "1")}
-                if "retracted" in given
-                else {}
-            )
             curator.correct(paper_id, corrections_from(given), options["revert"])
         elif action == "separate":
             paper_id = curator.separate(paper_id, int(ids[1]) if ids[1].isdecimal() else 0)
