@@ -156,7 +156,7 @@ class Curator:
 
     def note_on(self, paper: FullPaper, text: str) -> None:
         for corpus in Corpus.objects.filter(pk__in=paper.corpus_ids):
-            history.note(self.actor, corpus, text, paper.url)
+            history.note(self.actor, corpus, text, "paper", paper.id)
 
     def correct(
         self, paper_id: int, values: Mapping[str, Any], revert: Iterable[str] = ()

@@ -8,9 +8,11 @@ from corpus.access import COMMAND_LINE, is_admin, visible_to
 from corpus.models import Corpus, Event
 
 
-def note(actor: Any, corpus: Corpus, text: str, url: str = "") -> None:
+def note(actor: Any, corpus: Corpus, text: str, route: str = "", key: int = 0) -> None:
     by: Any = actor if isinstance(actor, Model) else None
-    Event.objects.create(corpus=corpus, corpus_name=corpus.name, by=by, text=text, url=url)
+    Event.objects.create(
+        corpus=corpus, corpus_name=corpus.name, by=by, text=text, route=route, key=key
+    )
 
 
 def seen_by(curator: Any) -> QuerySet[Event]:

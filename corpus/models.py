@@ -276,7 +276,8 @@ class Event(models.Model):
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(auto_now_add=True)
     text = models.TextField()
-    url = models.TextField(blank=True)
+    route = models.CharField(max_length=20, blank=True, help_text="With the key: its page, if any.")
+    key = models.BigIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.text

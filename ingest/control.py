@@ -48,7 +48,7 @@ def act(curator: Curator, import_id: int, action: str) -> Import:
     with changes.writing():
         job = find(curator, import_id)
         text = f"{ACTIONS[action](job)} the import of {job.name[:200]}"
-        history.note(curator.actor, job.corpus, text, job.get_absolute_url())
+        history.note(curator.actor, job.corpus, text, "import", job.pk)
     return find(curator, import_id)
 
 

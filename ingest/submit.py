@@ -40,7 +40,7 @@ def corpus_named(name: str, user: Any = None, **if_new: Any) -> Corpus:
 
 def noted(job: Import) -> Import:
     text = f"Started the import of {job.name[:200]}"
-    history.note(job.started_by, job.corpus, text, job.get_absolute_url())
+    history.note(job.started_by, job.corpus, text, "import", job.pk)
     return job
 
 
