@@ -89,6 +89,11 @@ class Citation(msgspec.Struct, omit_defaults=True):
         return f"{self.title} {self.abstract}"
 
     @property
+    def own_id(self) -> str | None:
+        """The source's id, unless the PMID only stands in for one."""
+        return None if self.source_id == self.pmid else self.source_id
+
+    @property
     def notable_types(self) -> list[str]:
         return [kind for kind in self.publication_types if kind in NOTABLE_TYPES]
 

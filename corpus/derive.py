@@ -86,8 +86,7 @@ def from_sources(statements: Sequence[Statement]) -> Citation | None:
     for place, (source, citation, _) in enumerate(reversed(statements)):
         if source != PUBMED:
             # Only an id of the source's own tells a revision from another database's record.
-            own_id = citation.source_id if citation.source_id != citation.pmid else None
-            revisions.setdefault((source, own_id or place), []).append(citation)
+            revisions.setdefault((source, citation.own_id or place), []).append(citation)
     # Files often leave fields out, so their older revisions fill the gaps. PubMed's do not.
     others = [combine(newest_first) for newest_first in reversed(revisions.values())]
     ranked = [combine(others, richest=True)] if others else []

@@ -1,6 +1,20 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.exceptions import ValidationError
+
+
 class Refusal(Exception):
     """A request that cannot be met. The message is for the person who made it."""
 
 
 class NotFound(Refusal):
     """What was named does not exist, or may not be seen: the two must look the same."""
+
+
+@contextmanager
+def as_field_error() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise ValidationError(str(refusal)) from refusal

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from django.utils import timezone
 from msgspec.structs import replace
 
 from corpus import changes, merging
@@ -31,7 +30,7 @@ class Terms:
     import_id: int
     # The corpora whose papers it may change; None for all.
     editable: Collection[int] | None = None
-    # Straight from PubMed, so that its papers count as checked today.
+    # Straight from PubMed, and so newer than any deletion.
     is_live: bool = False
     # Nobody has asked for these very papers, so those that a curator removed stay out.
     is_routine: bool = False
@@ -82,9 +81,6 @@ class Store:
         for heard in batch:
             self.delete(heard) if heard.statement.is_deletion else self.add(heard)
         self.save()
-        if self.terms.is_live:
-            pmids = [int(each.citation.pmid) for each in statements if each.citation.pmid]
-            Paper.objects.filter(pmid__in=pmids).update(checked=timezone.now().date())
 
     def hear(
         self, draft: Draft, heard: Heard, joined_by: str = "", import_id: int | None = None
@@ -152,8 +148,7 @@ class Store:
             return heard
         why = f"this is another paper's PMID, so “{citation.title[:60]}” is kept without it"
         self.remarks.append((f"PMID {citation.pmid}", why))
-        own_id = None if citation.source_id == citation.pmid else citation.source_id
-        return Heard(Statement(source, replace(citation, pmid=None, source_id=own_id)))
+        return Heard(Statement(source, replace(citation, pmid=None, source_id=citation.own_id)))
 
     def frees_mistyped_pmid(self, heard: Heard) -> bool:
         """PubMed's record takes its PMID from a paper that had it only from a file."""

@@ -17,24 +17,29 @@ def active() -> QuerySet[Follow]:
     return Follow.objects.filter(corpus__is_archived=False, corpus__is_being_deleted=False)
 
 
+def new_import(follow: Follow, user: Any, name: str = "") -> Import:
+    """A follow that is not saved stands for a fetch that happens only once."""
+    kind = Import.Kind.QUERY if follow.query else Import.Kind.CHECK
+    return Import.objects.create(
+        corpus=follow.corpus,
+        started_by=user,
+        name=name or str(follow),
+        kind=Import.Kind.BULK if follow.is_bulk else kind,
+        follow=follow if follow.pk else None,
+        query=follow.query,
+        limit=follow.limit,
+        is_routine=follow.is_bulk or follow.covered_until is not None,
+        is_planned=False,
+        state=Import.State.WAITING,
+    )
+
+
 def start(follow: Follow, user: Any = None) -> Import:
     """Or the run that is under way already."""
     with sole_writer("follows"):
         runs = follow.imports.filter(state__in=[Import.State.WAITING, Import.State.RUNNING])
-        kind = Import.Kind.QUERY if follow.query else Import.Kind.CHECK
         Follow.objects.filter(pk=follow.pk).update(next_due=timezone.now() + RETRY_AFTER)
-        return runs.first() or Import.objects.create(
-            corpus=follow.corpus,
-            started_by=user,
-            name=str(follow),
-            kind=Import.Kind.BULK if follow.is_bulk else kind,
-            follow=follow,
-            query=follow.query,
-            limit=follow.limit,
-            is_routine=follow.is_bulk or follow.covered_until is not None,
-            is_planned=False,
-            state=Import.State.WAITING,
-        )
+        return runs.first() or new_import(follow, user)
 
 
 def start_due() -> None:

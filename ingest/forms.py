@@ -7,7 +7,7 @@ from django.template.defaultfilters import filesizeformat
 
 from corpus.access import groups_for
 from corpus.curator import LONGEST_CORPUS_NAME
-from corpus.errors import Refusal
+from corpus.errors import Refusal, as_field_error
 from corpus.models import Corpus
 from ingest import submit
 from ingest.pubmed import identifiers
@@ -105,10 +105,8 @@ class TopicForm(CorpusChoice):
         self.fields["corpus"].help_text = "An existing or a new one. Left empty: the topic."
 
     def clean_topic(self) -> str:
-        try:
+        with as_field_error():
             return submit.clean_query(self.cleaned_data["topic"])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
 
 
 class ListForm(CorpusChoice):
@@ -125,10 +123,8 @@ class ListForm(CorpusChoice):
         self.fields["corpus"].help_text = IN_DEFAULT
 
     def clean_ids(self) -> tuple[list[str], list[str]]:
-        try:
+        with as_field_error():
             return identifiers.parse(self.cleaned_data["ids"])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
 
 
 class ManyFiles(forms.FileInput):

@@ -134,9 +134,9 @@ class Importer:
                 self.note(f"{part.name}, {entry.where}", entry.why)
         store = Store(self.terms(source))
         store.run(statements)
-        if source.checked:
-            papers = Paper.objects.filter(pmid__in=map(int, source.checked))
-            papers.update(checked=timezone.now().date())
+        if source.is_live:
+            pmids = [*source.checked, *filter(None, (each.citation.pmid for each in statements))]
+            Paper.objects.filter(pmid__in=map(int, pmids)).update(checked=timezone.now().date())
         for name, count in store.counts.items():
             setattr(job, name, getattr(job, name) + count)
         for where, why in store.remarks:

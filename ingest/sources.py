@@ -69,8 +69,8 @@ class Source:
             entries, self.checked = records.changes_to(part.pmids)
             return entries
         if part.dois:
-            return records.by_doi(part.dois).entries
-        return records.by_pmid(part.pmids, were_listed=part.job.kind == Import.Kind.QUERY).entries
+            return records.by_doi(part.dois)
+        return records.by_pmid(part.pmids, were_listed=part.job.kind == Import.Kind.QUERY)
 
     def entries(self) -> Iterator[readers.Entry]:
         try:

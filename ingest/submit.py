@@ -123,26 +123,16 @@ def from_pubmed(corpus: Corpus, user: Any, every_days: int, **what: Any) -> Impo
     with sole_writer("follows"):
         if every_days:
             follow = keep_current(corpus, user, every_days, **what)
-        kind = Import.Kind.QUERY if follow.query else Import.Kind.CHECK
         if follow.is_bulk:
             # Two at once could apply the files out of order.
-            bulk = corpus.imports.filter(kind=(kind := Import.Kind.BULK))
+            bulk = corpus.imports.filter(kind=Import.Kind.BULK)
             if job := bulk.filter(state__in=[Import.State.WAITING, Import.State.RUNNING]).first():
                 return job
             Part.objects.filter(job__in=bulk).delete()
         if every_days:
             return noted(follows.start(follow, user))
-        job = Import.objects.create(
-            corpus=corpus,
-            started_by=user,
-            name="PubMed’s baseline and update files" if follow.is_bulk else str(follow),
-            kind=kind,
-            query=follow.query,
-            limit=follow.limit,
-            is_routine=follow.is_bulk,
-            is_planned=False,
-            state=Import.State.WAITING,
-        )
+        name = "PubMed’s baseline and update files" if follow.is_bulk else ""
+        job = follows.new_import(follow, user, name)
     return noted(job)
 
 

@@ -86,15 +86,15 @@ def load_baseline(request: HttpRequest) -> HttpResponse:
 
 @for_curators
 def import_page(request: HttpRequest, id: int) -> HttpResponse:
-    job = control.find(Curator(request.user), id)
-    state = progress(Scope((job.corpus,)))
+    curator = Curator(request.user)
+    job = control.find(curator, id)
+    scope = Scope((job.corpus,))
+    state = progress(scope)
     context = {
         "job": job,
         "progress": state,
         "is_busy": bool(state.notes) or not job.is_finished,
-        "doubts": Curator(request.user).doubts(Scope((job.corpus,))).count()
-        if job.is_finished
-        else 0,
+        "doubts": curator.doubts(scope).count() if job.is_finished else 0,
     }
     return render(request, "ingest/import.html", context)
 

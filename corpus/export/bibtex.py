@@ -2,7 +2,6 @@ import re
 import unicodedata
 
 from corpus.citation import Citation
-from corpus.export.common import own_id
 from corpus.markup import protected
 from corpus.papers import FullPaper
 
@@ -57,6 +56,5 @@ def write(paper: FullPaper) -> str:
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     # Even where empty, or an import would take the key for the record's id.
-    return (
-        f"@article{{{key_of(paper)},\n{lines}  source_id = {{{escaped(own_id(citation))}}}\n}}\n\n"
-    )
+    own_id = escaped(citation.own_id or "")
+    return f"@article{{{key_of(paper)},\n{lines}  source_id = {{{own_id}}}\n}}\n\n"

@@ -11,7 +11,3 @@ def types_of(citation: Citation) -> list[str]:
     """A retraction must travel with the paper, in formats that have no field for it."""
     types = citation.publication_types
     return types + [RETRACTED_TYPE] * (citation.retracted and RETRACTED_TYPE not in types)
-
-
-def own_id(citation: Citation) -> str:
-    return "" if citation.source_id == citation.pmid else citation.source_id or ""

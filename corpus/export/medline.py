@@ -2,7 +2,7 @@ import calendar
 import re
 
 from corpus.citation import Citation, Heading, abbreviate
-from corpus.export.common import own_id, types_of
+from corpus.export.common import types_of
 from corpus.papers import FullPaper
 
 OWN_ID = "SOURCE: "
@@ -62,7 +62,7 @@ def write(paper: FullPaper) -> str:
         ),
         *(("MH", each) for each in [*map(heading_text, citation.headings)] or citation.mesh),
         ("PMC", citation.pmcid),
-        ("OID", own_id(citation) and OWN_ID + own_id(citation)),
+        ("OID", OWN_ID + citation.own_id if citation.own_id else ""),
         *(("OT", each) for each in citation.keywords),
         ("AID", f"{citation.doi} [doi]" if citation.doi else ""),
     ]

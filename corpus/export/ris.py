@@ -1,6 +1,6 @@
 import re
 
-from corpus.export.common import marked_authors, own_id, types_of
+from corpus.export.common import marked_authors, types_of
 from corpus.markup import protected
 from corpus.papers import FullPaper
 
@@ -11,7 +11,7 @@ def write(paper: FullPaper) -> str:
     first_page, last_page = span.groups() if span else (citation.pages, "")
     fields = [
         ("TY", "JOUR"),
-        ("ID", own_id(citation)),
+        ("ID", citation.own_id or ""),
         ("TI", citation.title),
         *(("AU", name) for name in marked_authors(citation)),
         ("PY", str(citation.year or "")),

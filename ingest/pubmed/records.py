@@ -39,18 +39,16 @@ def fetch(pmids: list[str]) -> tuple[list[Entry], list[str]]:
     return entries, [each for each in pmids if each not in records]
 
 
-def by_pmid(pmids: list[str], were_listed: bool) -> Answer:
+def by_pmid(pmids: list[str], were_listed: bool) -> list[Entry]:
     entries, missing = fetch(pmids)
     if were_listed and missing and (still := existing(missing)):
         if len(still) > 1:
             raise eutils.PubMedError(f"PubMed lists {len(still)} records that it does not send")
-        return Answer([*entries, Rejected(f"PMID {still.pop()}", "PubMed does not send it")], [])
-    return Answer(
-        entries + [Rejected(f"PMID {each}", "PubMed has no such record") for each in missing], []
-    )
+        return [*entries, Rejected(f"PMID {still.pop()}", "PubMed does not send it")]
+    return entries + [Rejected(f"PMID {each}", "PubMed has no such record") for each in missing]
 
 
-def by_doi(dois: list[str]) -> Answer:
+def by_doi(dois: list[str]) -> list[Entry]:
     quoted = ('"{}"[aid]'.format(doi.replace('"', " ")) for doi in dois)
     found, _ = fetch(eutils.search(" OR ".join(quoted), 2 * len(dois)).pmids)
     wanted = {doi.lower() for doi in dois}
@@ -64,7 +62,7 @@ def by_doi(dois: list[str]) -> Answer:
         for doi in dois
         if doi.lower() not in known
     ]
-    return Answer([*entries, *unknown], [])
+    return [*entries, *unknown]
 
 
 def existing(pmids: list[str], condition: str = "") -> set[str]:

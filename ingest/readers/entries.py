@@ -53,6 +53,10 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def tidy_lines(text: str) -> list[str]:
+    return list(filter(None, map(one_line, text.splitlines())))
+
+
 def checked(statement: Statement) -> Statement:
     citation = statement.citation
     if not (citation.title or citation.abstract or citation.pmid or citation.doi):

@@ -9,7 +9,7 @@ from corpus.citation import RETRACTED_TYPE, Citation, as_doi, as_pmid, sections_
 from corpus.derive import Statement
 from corpus.markup import as_plain
 from ingest.readers import names
-from ingest.readers.entries import BadRecord, Entry, Rejected, Remark, checked, one_line
+from ingest.readers.entries import BadRecord, Entry, Rejected, Remark, checked, one_line, tidy_lines
 from ingest.readers.pubmed_fields import MONTHS, YEAR
 
 DATABASES = ("embase", "scopus", "web of science", "cochrane", "cinahl", "psycinfo", "medline")
@@ -61,7 +61,7 @@ def listed(items: Sequence[str]) -> list[str]:
 
 
 def set_abstract(citation: Citation, text: str) -> None:
-    citation.abstract = "\n".join(filter(None, map(one_line, text.splitlines())))
+    citation.abstract = "\n".join(tidy_lines(text))
     citation.sections = sections_in(citation.abstract)
 
 

@@ -20,6 +20,7 @@ from ingest.readers.entries import (
     Remark,
     checked,
     one_line,
+    tidy_lines,
 )
 
 SOURCE = "jsonl"
@@ -74,7 +75,7 @@ def parsed(name: str, value: Any) -> Any:
             raise BadRecord(f"“{text[:60]}” is not a valid {name}")
         return result
     if name == "abstract":
-        return "\n".join(filter(None, map(one_line, as_text(name, value).splitlines())))
+        return "\n".join(tidy_lines(as_text(name, value)))
     if FIELDS[name] in (str, str | None):
         return one_line(as_text(name, value))
     if FIELDS[name] == list[str]:

@@ -9,7 +9,7 @@ from corpus.curator import CORRECTABLE, LONGEST_CORPUS_NAME
 from corpus.errors import Refusal
 from corpus.models import Corpus
 from ingest.forms import audience_fields, audiences
-from ingest.readers.entries import MOST_TEXT_CHARACTERS, one_line
+from ingest.readers.entries import MOST_TEXT_CHARACTERS, one_line, tidy_lines
 from litrec.models import User
 
 YES_OR_NO = dict.fromkeys(["yes", "true", "1"], True) | dict.fromkeys(
@@ -84,14 +84,11 @@ class CorrectionForm(forms.Form):
         return as_doi(typed)
 
     def values(self) -> dict[str, Any]:
-        def lines(text: str) -> list[str]:
-            return list(filter(None, map(one_line, text.splitlines())))
-
         typed = self.cleaned_data
         values = {name: one_line(v) if isinstance(v, str) else v for name, v in typed.items()}
         return values | {
-            "authors": lines(typed["authors"]),
-            "abstract": "\n".join(lines(typed["abstract"])),
+            "authors": tidy_lines(typed["authors"]),
+            "abstract": "\n".join(tidy_lines(typed["abstract"])),
         }
 
 

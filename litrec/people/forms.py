@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import Group
 
-from corpus.errors import Refusal
+from corpus.errors import as_field_error
 from litrec.models import Role, User
 from litrec.people import addresses
 from litrec.people.joining import NAME_LABELS
@@ -44,10 +44,8 @@ class InviteAddressesForm(AccessForm):
     )
 
     def clean_addresses(self) -> list[str]:
-        try:
+        with as_field_error():
             return addresses.parse(self.cleaned_data["addresses"])
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
 
 
 class InviteLinkForm(AccessForm):
