@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from biotext import key_terms
 from biotext.abbreviations import definitions
-from biotext.annotation import Annotation, Mention
+from biotext.annotation import Annotation, Correction, Mention
 from biotext.encoders import Article
 from biotext.files import fingerprint
 from biotext.lexicon import Concept, Lexicon, Match
@@ -34,7 +34,9 @@ class Annotator:
         self.nlp = load_pipeline(*self.source)
         self.most_words = len(self.nlp.vocab) + MOST_NEW_WORDS
 
-    def annotate(self, articles: Sequence[Article]) -> tuple[list[Annotation], set[Concept]]:
+    def annotate(
+        self, articles: Sequence[Article], corrections: tuple[Correction, ...] = ()
+    ) -> tuple[list[Annotation], set[Concept]]:
         """The articles' annotations, and the concepts that these refer to."""
         if len(self.nlp.vocab) > self.most_words:
             self.load()
@@ -52,7 +54,11 @@ class Annotator:
             short: (long.start_char, long.end_char) for short, long in definitions(doc).items()
         }
         long_forms = {short: text[start:end] for short, (start, end) in defined.items()}
-        matches = sorted(with_abbreviations(self.lexicon.match(text), defined, text))
+        matches = sorted(
+            with_abbreviations(
+                list({m[:2]: m for m in self.lexicon.match(text)[::-1]}.values()), defined, text
+            )
+        )
 
         def expanded(start: int, end: int, name: str) -> key_terms.Occurrence:
             return start, end, long_forms.get(name, name)

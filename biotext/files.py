@@ -6,7 +6,9 @@ import io
 import re
 import shutil
 import zipfile
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
@@ -22,6 +24,16 @@ Opened = TypeVar("Opened")
 def unpacked(stream: io.BufferedReader) -> IO[bytes]:
     """The stream's content, gzipped or not: names and extensions are not to be trusted."""
     return cast(IO[bytes], gzip.open(stream)) if stream.peek(2)[:2] == GZIP_MAGIC else stream
+
+
+@contextmanager
+def text_of(path: Path) -> Iterator[IO[str]]:
+    """A vocabulary's file. An error while it is read is taken for damage to it."""
+    try:
+        with path.open("rb") as file:
+            yield io.TextIOWrapper(unpacked(file), "utf-8-sig", newline="")
+    except (ValueError, KeyError, EOFError, OSError, zlib.error) as error:
+        raise Unavailable(f"{path.name} is damaged or is not the expected file: {error}") from error
 
 
 def in_numeric_order(name: str) -> list[int | str]:
@@ -54,7 +66,7 @@ def content_digest(paths: list[Path], cache: Path) -> str:
 
 def pack(folder: Path) -> bytes:
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for path in folder.iterdir():
             archive.write(path, path.name)
     return packed.getvalue()

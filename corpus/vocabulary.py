@@ -1,4 +1,4 @@
-"""The library's compiled MeSH. It is kept in the database, so that every node has the same."""
+"""The library's compiled vocabularies. They are kept in the database, so that every node has the same."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -7,18 +7,18 @@ from django.conf import settings
 
 from biotext.files import build_once, open_built, pack, unpack
 from biotext.lexicon import FORMAT, Lexicon, prepare_lexicon
+from biotext.vocabularies import Addresses
 from corpus.models import ModelFile, ModelVersion, Stage
 
-KIND = f"mesh-{FORMAT}"
+KIND = f"lexicon-{FORMAT}"
 
 open_lexicon = lru_cache(maxsize=2)(Lexicon)
 
 
 def from_source(refresh: bool = False) -> Lexicon:
     cache, downloads = settings.MODELS_DIR, settings.DOWNLOADS
-    return open_built(
-        lambda: prepare_lexicon(cache, downloads, settings.MESH_URL, refresh), open_lexicon
-    )
+    addresses = Addresses(settings.MESH_URL, settings.HGNC_URL, settings.HPO_URL)
+    return open_built(lambda: prepare_lexicon(cache, downloads, addresses, refresh), open_lexicon)
 
 
 def share(lexicon: Lexicon, version: ModelVersion) -> None:

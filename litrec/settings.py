@@ -29,6 +29,11 @@ POOL_SAMPLE = environment.count("LITREC_POOL_SAMPLE", 20_000)
 MESH_URL = environment.text(
     "LITREC_MESH_URL", "https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/"
 )
+HGNC_URL = environment.text(
+    "LITREC_HGNC_URL",
+    "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt",
+)
+HPO_URL = environment.text("LITREC_HPO_URL", "https://purl.obolibrary.org/obo/hp.obo")
 EUTILS_URL = environment.text("LITREC_EUTILS_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
 PUBMED_FILES_URL = environment.text(
     "LITREC_PUBMED_FILES_URL", "https://ftp.ncbi.nlm.nih.gov/pubmed/"

@@ -7,7 +7,7 @@ from itertools import pairwise
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from biotext.mesh import TOPIC
+from biotext.annotation import TOPIC
 from biotext.words import WORD, word_stems
 from corpus.models import Concept
 from corpus.papers import FullPaper

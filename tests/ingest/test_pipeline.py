@@ -1,4 +1,3 @@
-import gzip
 import itertools
 import shutil
 from pathlib import Path
@@ -42,6 +41,7 @@ def test_a_failed_download_holds_up_only_its_stage(library, settings, web_server
     settings.MODELS_DIR, settings.DOWNLOADS = tmp_path / "models", None
     shutil.copytree(converted, settings.MODELS_DIR / converted.name)
     settings.MESH_URL = web_server.url
+    settings.HGNC_URL, settings.HPO_URL = (web_server.url + name for name in ("/hgnc", "/hp.obo"))
     web_server.answer = lambda path, form: (200, "<html>Moved</html>", "text/html")
 
     library.add(xml(*PAPERS))
@@ -52,10 +52,7 @@ def test_a_failed_download_holds_up_only_its_stage(library, settings, web_server
     assert web_server.url not in problems(with_causes=False)[0]
     assert health.resting() == {Stage.ANNOTATED}
 
-    web_server.answer = lambda path, form: (
-        200,
-        gzip.compress((VOCAB / f"{path[1:5]}2026.xml").read_bytes()),
-    )
+    web_server.answer = vocabulary_file
     assert not library.process()
     assert (done(library), problems(True)) == ((6, 0, 6), [])
     web_server.requests.clear()

@@ -4,17 +4,15 @@ import zlib
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from lxml import etree
 
+from biotext.annotation import TOPIC
 from biotext.errors import Unavailable
 from biotext.files import download, unpacked
+from biotext.vocabularies.entry import Entry
 
 MESH_URL = "https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/"
-
-# A concept of no entity type: a technique, a process, a field.
-TOPIC = "Topic"
 
 # The first branch that holds one of a descriptor's tree numbers gives its type.
 TYPE_BY_BRANCH = [
@@ -26,13 +24,6 @@ TYPE_BY_BRANCH = [
     (("A",), "Anatomy"),
 ]
 TYPE_BY_SUPPLEMENT_CLASS = {"2": TOPIC, "3": "Disease", "4": "Species", "5": TOPIC, "6": "Anatomy"}
-
-
-class Entry(NamedTuple):
-    id: str
-    name: str
-    type: str
-    terms: list[str]
 
 
 def type_of_descriptor(tree_numbers: list[str]) -> str:
@@ -70,18 +61,31 @@ def read_mesh(descriptors: Path, supplements: Path | None = None) -> Iterator[En
     supplement_head = texts("(SupplementalRecordUI | SupplementalRecordName/String)")
     headings = texts("HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI")
 
+    note = etree.XPath(
+        "normalize-space(ConceptList/Concept[@PreferredConceptYN='Y']/ScopeNote | Note)",
+        smart_strings=False,
+    )
+
+    found = [
+        (*descriptor_head(record), tree_numbers(record), terms(record), note(record))
+        for record in records(descriptors, "DescriptorRecord")
+    ]
+    owners = {number: f"MESH:{ui}" for ui, _, numbers, _, _ in found for number in numbers}
     types = {}
-    for record in records(descriptors, "DescriptorRecord"):
-        ui, name = descriptor_head(record)
-        types[ui] = type_of_descriptor(tree_numbers(record))
-        yield Entry(f"MESH:{ui}", name, types[ui], terms(record))
+    for ui, name, numbers, names, definition in found:
+        types[ui] = type_of_descriptor(numbers)
+        above = (owners.get(number.rpartition(".")[0], "") for number in numbers)
+        parents = list(dict.fromkeys(filter(None, above)))
+        yield Entry(f"MESH:{ui}", name, types[ui], names, [], parents, definition)
     for record in records(supplements, "SupplementalRecord") if supplements else ():
         ui, name = supplement_head(record)
-        mapped = (types.get(heading.lstrip("*"), TOPIC) for heading in headings(record))
+        mapped = [heading.lstrip("*") for heading in headings(record)]
+        kinds = (types.get(heading, TOPIC) for heading in mapped)
         kind = TYPE_BY_SUPPLEMENT_CLASS.get(record.get("SCRClass")) or next(
-            (kind for kind in mapped if kind != TOPIC), "Chemical"
+            (kind for kind in kinds if kind != TOPIC), "Chemical"
         )
-        yield Entry(f"MESH:{ui}", name, kind, terms(record))
+        parents = [f"MESH:{heading}" for heading in dict.fromkeys(mapped)]
+        yield Entry(f"MESH:{ui}", name, kind, terms(record), [], parents, note(record))
 
 
 def find_mesh(folder: Path) -> list[Path]:
