@@ -1,4 +1,4 @@
-"""The library's compiled vocabularies. They are kept in the database, so that every node has the same."""
+"""The library's compiled vocabularies, kept in the database so that every node has the same."""
 
 from functools import lru_cache
 from pathlib import Path

@@ -1,6 +1,9 @@
 """Made-up records. The texts are test data, not findings."""
 
+import gzip
 import json
+import re
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 HEAD = """<?xml version="1.0" ?>
@@ -80,3 +83,12 @@ PAPERS = [
     ),
     article(106, "<script>alert(1)</script> in & out", "Markup <b>stays</b> text.", 2022),
 ]
+
+
+VOCAB = Path(__file__).parent / "fixtures" / "vocab"
+
+
+def vocabulary_file(path, form):
+    """Answers for a web server, as the makers of the vocabularies would."""
+    kind = re.search(r"desc|supp|hgnc|hp\.obo", path)
+    return (200, gzip.compress(next(VOCAB.glob(f"{kind[0]}*")).read_bytes())) if kind else (404, "")

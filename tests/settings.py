@@ -22,8 +22,8 @@ os.environ |= {
     "LITREC_EUTILS_URL": "http://127.0.0.1:1/",
     "LITREC_PUBMED_FILES_URL": "http://127.0.0.1:1/",
     "LITREC_MESH_URL": "http://127.0.0.1:1/",
-    "LITREC_HGNC_URL": "http://127.0.0.1:1/",
-    "LITREC_HPO_URL": "http://127.0.0.1:1/",
+    "LITREC_HGNC_URL": "http://127.0.0.1:1/hgnc",
+    "LITREC_HPO_URL": "http://127.0.0.1:1/hp.obo",
     "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
     "REDIS_URL": os.environ.get("TEST_REDIS_URL", ""),
 }

@@ -1,6 +1,5 @@
 import itertools
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,9 +13,7 @@ from corpus.progress import problems, progress
 from ingest import pipeline, stage_models
 from ingest.work import Batch
 from search import index
-from tests.samples import PAPERS, article, jsonl, xml
-
-VOCAB = Path(__file__).parents[1] / "fixtures" / "vocab"
+from tests.samples import PAPERS, VOCAB, article, jsonl, vocabulary_file, xml
 
 
 def done(library):

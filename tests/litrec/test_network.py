@@ -1,9 +1,7 @@
 """Behind a proxy that ends TLS, behind one for downloads, and with nothing to fetch."""
 
-import gzip
 import re
 import ssl
-from pathlib import Path
 
 import pytest
 import requests
@@ -12,9 +10,8 @@ import trustme
 from tests.litrec.people.steps import PASSWORD
 from tests.litrec.serving import eventually, joined, serving, status
 from tests.mail import free_port
-from tests.samples import PAPERS, xml
+from tests.samples import PAPERS, vocabulary_file, xml
 
-VOCAB = Path(__file__).parents[1] / "fixtures" / "vocab"
 RECORD_CONNECTIONS = """
 import os, sys
 def note(event, arguments):
@@ -24,11 +21,6 @@ def note(event, arguments):
             print(place, file=log)
 sys.addaudithook(note)
 """
-
-
-def mesh(path, form):
-    kind = re.search(r"(desc|supp)\d+", path)
-    return (200, gzip.compress((VOCAB / f"{kind[1]}2026.xml").read_bytes())) if kind else (404, "")
 
 
 def through_proxy(shell, url):
@@ -72,7 +64,7 @@ def test_behind_a_proxy_that_ends_tls(bare_shell):
 
 
 def test_downloads_go_through_the_proxy(bare_shell, web_server):
-    web_server.answer = mesh
+    web_server.answer = vocabulary_file
     through_proxy(bare_shell, web_server.url)
     bare_shell.env |= {"LITREC_DOWNLOADS": "", "LITREC_ENCODER": "some/model"}
     bare_shell.env |= {"HF_ENDPOINT": "http://127.0.0.1:1/hub", "HF_HOME": "hub-cache"}
@@ -87,11 +79,15 @@ def test_downloads_trust_the_institutions_authority(shell, web_server, variable)
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     web_server.socket = context.wrap_socket(web_server.socket, server_side=True)
-    web_server.answer = mesh
+    web_server.answer = vocabulary_file
     shell.env = {
         name: value for name, value in shell.env.items() if not re.search("SSL|_CA_", name)
     }
-    shell.env |= {"LITREC_DOWNLOADS": "", "LITREC_MESH_URL": web_server.url.replace(":", "s:", 1)}
+    shell.env |= {
+        "LITREC_DOWNLOADS": "",
+        "LITREC_MESH_URL": (url := web_server.url.replace(":", "s:", 1)),
+    }
+    shell.env |= {"LITREC_HGNC_URL": f"{url}/hgnc", "LITREC_HPO_URL": f"{url}/hp.obo"}
     assert "its certificate is not trusted" in shell.run("setup", status=1).stderr
     shell.env[variable] = shell.write("authority.pem", authority.cert_pem.bytes().decode())
     assert "Ready" in shell.run("setup").stdout
