@@ -1,26 +1,36 @@
-"""From a title and an abstract to mentions, abbreviations and key terms."""
+"""From a title and an abstract to mentions, relations, abbreviations and key terms."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.tokens import Doc
 
+import biotext.tagger.component  # noqa: F401  Registers the component.
 from biotext import key_terms
-from biotext.abbreviations import definitions
 from biotext.annotation import Annotation, Correction, Mention
+from biotext.corrections import Corrections
 from biotext.encoders import Article
-from biotext.files import fingerprint
-from biotext.lexicon import Concept, Lexicon, Match
+from biotext.entities import Entities, Found
+from biotext.files import content_digest, fingerprint
+from biotext.lexicon import Concept, Lexicon
+from biotext.linking import Linker
+from biotext.negation import negated
+from biotext.phenotypes import Phenotypes
+from biotext.relations import RelationModel
+from biotext.relations.pairs import pairs_in
+from biotext.sentences import sentence_starts
 from biotext.spacy_models import load_pipeline
+from biotext.tagger.reading import Reading
+from biotext.weights import WEIGHTS
 
 # Raise this when a change alters the annotations, so that libraries are annotated again.
-FORMAT = 1
+FORMAT = 2
 # spaCy keeps every word it has seen; a fresh pipeline now and then keeps memory level.
-MOST_NEW_WORDS = 150_000
+MOST_NEW_WORDS = 300_000
 # The tokenizer's time grows with the square of a token's length.
 OVERLONG_TOKEN = re.compile(r"(?<!\S)\S{300,}")
+FINDINGS = ("Disease", "Phenotype")
 
 
 class Annotator:
@@ -28,10 +38,17 @@ class Annotator:
         self.lexicon = lexicon
         self.source = (model, cache, downloads)
         self.load()
-        self.version = fingerprint(FORMAT, lexicon.version, model, self.nlp.meta["version"])
+        self.entities = Entities(Linker.trained(lexicon, WEIGHTS))
+        self.phenotypes = Phenotypes(lexicon.folder)
+        self.relations = RelationModel(WEIGHTS)
+        weights = content_digest(sorted(WEIGHTS.glob("[a-z]*")), cache)
+        self.version = fingerprint(
+            FORMAT, lexicon.version, weights, model, self.nlp.meta["version"]
+        )
 
     def load(self) -> None:
         self.nlp = load_pipeline(*self.source)
+        self.nlp.add_pipe("litrec_tagger", config={"lexicon": str(self.lexicon.folder)})
         self.most_words = len(self.nlp.vocab) + MOST_NEW_WORDS
 
     def annotate(
@@ -40,84 +57,83 @@ class Annotator:
         """The articles' annotations, and the concepts that these refer to."""
         if len(self.nlp.vocab) > self.most_words:
             self.load()
-        texts = [joined(article) for article in articles]
+        corrected = Corrections(corrections, self.lexicon)
         annotations = []
         concepts: set[Concept] = set()
-        for article, text, doc in zip(articles, texts, self.nlp.pipe(texts), strict=True):
-            annotation, matches = self.annotate_doc(doc, text, len(article.title))
-            annotations.append(annotation)
-            concepts.update(match.concept for match in matches)
+        docs = self.nlp.pipe(map(self.tokenized, articles))
+        for article, doc in zip(articles, docs, strict=True):
+            reading: Reading = doc._.reading
+            found = self.entities.of(reading, doc._.spans)
+            found += [*self.phenotypes_in(reading, found), *self.entities.topics(reading, found)]
+            found = uncrossed(corrected.apply(reading, found))
+            concepts.update(each.concept for each in found if each.concept)
+            annotations.append(self.annotation(doc, reading, found, len(article.title)))
         return annotations, concepts
 
-    def annotate_doc(self, doc: Doc, text: str, title_end: int) -> tuple[Annotation, list[Match]]:
-        defined = {
-            short: (long.start_char, long.end_char) for short, long in definitions(doc).items()
-        }
-        long_forms = {short: text[start:end] for short, (start, end) in defined.items()}
-        matches = sorted(
-            with_abbreviations(
-                list({m[:2]: m for m in self.lexicon.match(text)[::-1]}.values()), defined, text
-            )
-        )
+    def tokenized(self, article: Article) -> Doc:
+        """A line break stands for the space after the title, so that no name runs across it."""
+        text = f"{article.title}\n{article.abstract}"
+        doc = self.nlp.make_doc(text := OVERLONG_TOKEN.sub(lambda long: " " * len(long[0]), text))
+        doc._.source = text
+        return doc
 
-        def expanded(start: int, end: int, name: str) -> key_terms.Occurrence:
-            return start, end, long_forms.get(name, name)
+    def phenotypes_in(self, reading: Reading, entities: list[Found]) -> list[Found]:
+        _, _, starts, ends = reading.pieces
+        diseases = [each[:2] for each in entities if each.type == "Disease"]
+        [mentions] = self.phenotypes.find([reading.pieces], [diseases])
+        found = [Found(m.start, m.end, m.type, self.lexicon.concept(m.concept)) for m in mentions]
+        for _, (first, last), uses in reading.abbreviations if found else ():
+            places = [(starts[use[0]], ends[use[1]]) for use in uses]
+            meant = [
+                each for each in found if each.start <= starts[first] and each.end == ends[last]
+            ]
+            found = [each for each in found if each[:2] not in places]
+            found += [Found(*place, *each[2:]) for place in places for each in meant[:1]]
+        return found
 
-        starts = [match.start for match in matches]
-        ends = [match.end for match in matches]
-        free = [
-            expanded(start, end, name)
-            for start, end, name in key_terms.phrases(doc, text)
-            if not cuts_or_repeats(start, end, starts, ends)
-        ]
-        # "breast" is no key term of a paper that only ever says "breast cancer".
-        phrase_starts = {start for start, _, _ in free}
-        named = [
-            expanded(start, end, text[start:end])
-            for start, end, _ in matches
-            if start not in phrase_starts or " " in text[start:end]
-        ]
+    def annotation(
+        self, doc: Doc, reading: Reading, found: list[Found], title_end: int
+    ) -> Annotation:
+        pieces = reading.pieces
+        findings = sorted({each[:2] for each in found if each.type in FINDINGS})
+        denied = {span for span, no in zip(findings, negated(pieces, findings), strict=True) if no}
         mentions = [
-            Mention(start, end, concept.type, concept.id) for start, end, concept in matches
-        ]
-        return Annotation(mentions, key_terms.rank(named, free, title_end), long_forms), matches
-
-
-def joined(article: Article) -> str:
-    """A line break stands for the space after the title, so that no name runs across it."""
-    text = f"{article.title}\n{article.abstract}"
-    return OVERLONG_TOKEN.sub(lambda token: " " * len(token[0]), text)
-
-
-def cuts_or_repeats(start: int, end: int, starts: list[int], ends: list[int]) -> bool:
-    """Whether a phrase is one of the sorted spans, or holds only a part of one."""
-    first, last = bisect_left(ends, start + 1), bisect_left(starts, end) - 1
-    if first > last:
-        return False
-    return starts[first] < start or ends[last] > end or (starts[first], ends[first]) == (start, end)
-
-
-def with_abbreviations(
-    matches: list[Match], defined: dict[str, tuple[int, int]], text: str
-) -> Iterator[Match]:
-    """An abbreviation means what its own abstract says, whatever the vocabulary says."""
-    by_end = {match.end: match for match in matches}
-    taken = bytearray(len(text))
-    for match in matches:
-        if text[match.start : match.end] not in defined:
-            taken[match.start : match.end] = b"\1" * (match.end - match.start)
-            yield match
-    for short, (start, end) in defined.items():
-        meaning = by_end.get(end)
-        if meaning is None or meaning.start > start:
-            continue
-        place = text.find(short)
-        while place >= 0:
-            after = place + len(short)
-            stands_alone = not (
-                text[place - 1 : place].isalnum() or text[after : after + 1].isalnum()
+            Mention(
+                start,
+                end,
+                kind,
+                concept.id if concept else "",
+                kind in FINDINGS and (start, end) in denied,
+                name,
             )
-            if stands_alone and not any(taken[place:after]):
-                taken[place:after] = b"\1" * len(short)
-                yield Match(place, after, meaning.concept)
-            place = text.find(short, after)
+            for start, end, kind, concept, name in found
+        ]
+        long_forms = {
+            each.short: reading.text_at(*each.long_form) for each in reading.abbreviations
+        }
+        terms = key_terms.choose(doc, pieces.text, mentions, long_forms, title_end)
+        sentences = sentence_starts(pieces.text)
+        relations = self.relations.relations(pairs_in(pieces, sentences, mentions, self.lexicon))
+        return Annotation(mentions, terms, long_forms, list(relations), sentences)
+
+
+def uncrossed(found: list[Found]) -> list[Found]:
+    """In order. Of two that cross, a phenotype grows to hold the other, or else the later goes."""
+    kept: list[Found] = []
+    # For each character, the spans that hold it and the one before.
+    inside: dict[int, list[tuple[int, int]]] = {}
+    for each in found:
+        start, end = each[:2]
+        while crossed := [
+            span
+            for span in (*inside.get(start, ()), *inside.get(end, ()))
+            if start < span[0] or span[1] < end
+        ]:
+            if each.type != "Phenotype":
+                break
+            start, end = min(start, crossed[0][0]), max(end, crossed[0][1])
+        else:
+            kept.append(each if (start, end) == each[:2] else Found(start, end, *each[2:]))
+            for place in range(start + 1, end):
+                inside.setdefault(place, []).append((start, end))
+    return sorted(dict.fromkeys(kept), key=lambda each: (each.start, -each.end))

@@ -1,11 +1,13 @@
 """The phrases that say what a paper is about."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from spacy.tokens import Doc
 
+from biotext.annotation import Mention
 from biotext.stopwords import COMMON_WORDS
 
 MOST_TERMS = 12
@@ -78,3 +80,36 @@ def rank(
             if len(chosen) == MOST_TERMS:
                 break
     return [spellings[key] for key in chosen]
+
+
+def cuts_or_repeats(start: int, end: int, starts: list[int], ends: list[int]) -> bool:
+    """Whether a phrase is one of the sorted spans, or holds only a part of one."""
+    first, last = bisect_left(ends, start + 1), bisect_left(starts, end) - 1
+    if first > last:
+        return False
+    return starts[first] < start or ends[last] > end or (starts[first], ends[first]) == (start, end)
+
+
+def choose(
+    doc: Doc, text: str, mentions: list[Mention], long_forms: dict[str, str], title_length: int
+) -> list[str]:
+    """From the outermost mentions, and the noun phrases that leave these whole."""
+    starts: list[int] = []
+    ends: list[int] = []
+    for mention in mentions:
+        if not ends or mention.start >= ends[-1]:
+            starts.append(mention.start)
+            ends.append(mention.end)
+    free = [
+        (start, end, long_forms.get(name, name))
+        for start, end, name in phrases(doc, text)
+        if not cuts_or_repeats(start, end, starts, ends)
+    ]
+    # "breast" is no key term of a paper that only ever says "breast cancer".
+    phrase_starts = {start for start, _, _ in free}
+    named = [
+        (start, end, long_forms.get(name, name))
+        for start, end in zip(starts, ends, strict=True)
+        if " " in (name := text[start:end]) or (start not in phrase_starts and is_content(name))
+    ]
+    return rank(named, free, title_length)

@@ -66,21 +66,27 @@ def import_spacy_without_torch() -> None:
             del sys.modules["torch"]
 
 
-def load_pipeline(name: str, cache: Path, downloads: Path | None) -> "Language":
+def tokenizer_only() -> "Language":
     import spacy
     from scispacy.custom_tokenizer import combined_rule_tokenizer
 
+    nlp = spacy.blank("en")
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        nlp.tokenizer = combined_rule_tokenizer(nlp)
+    # Keep "e.g." and "vs." whole, but drop contractions and emoticons such as "8)": after one
+    # of these special cases, spaCy caches no further word of that text.
+    rules = nlp.tokenizer.rules.items()
+    nlp.tokenizer.rules = {word: parts for word, parts in rules if DOTTED.fullmatch(word)}
+    # The default cache fills with the first 10,000 words and then stops helping.
+    nlp.tokenizer.max_cache_size = 500_000
+    return nlp
+
+
+def load_pipeline(name: str, cache: Path, downloads: Path | None) -> "Language":
+    import spacy
+
     if name == TOKENIZER_ONLY:
-        nlp = spacy.blank("en")
-        with warnings.catch_warnings(action="ignore", category=FutureWarning):
-            nlp.tokenizer = combined_rule_tokenizer(nlp)
-        # Keep "e.g." and "vs." whole, but drop contractions and emoticons such as "8)": after one
-        # of these special cases, spaCy caches no further word of that text.
-        rules = nlp.tokenizer.rules.items()
-        nlp.tokenizer.rules = {word: parts for word, parts in rules if DOTTED.fullmatch(word)}
-        # The default cache fills with the first 10,000 words and then stops helping.
-        nlp.tokenizer.max_cache_size = 500_000
-        return nlp
+        return tokenizer_only()
     try:
         folder = model_folder(name, cache, downloads)
         overrides = flags_stored_as_text(spacy.util.load_config(folder / "config.cfg"))

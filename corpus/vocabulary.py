@@ -1,18 +1,15 @@
 """The library's compiled vocabularies, kept in the database so that every node has the same."""
 
-from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 
 from biotext.files import build_once, open_built, pack, unpack
-from biotext.lexicon import FORMAT, Lexicon, prepare_lexicon
+from biotext.lexicon import FORMAT, Lexicon, open_lexicon, prepare_lexicon
 from biotext.vocabularies import Addresses
 from corpus.models import ModelFile, ModelVersion, Stage
 
 KIND = f"lexicon-{FORMAT}"
-
-open_lexicon = lru_cache(maxsize=2)(Lexicon)
 
 
 def from_source(refresh: bool = False) -> Lexicon:

@@ -1,6 +1,7 @@
 """The vocabularies, compiled into files that open at once."""
 
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 
 from biotext import vocabularies
@@ -9,7 +10,9 @@ from biotext.lexicon.layout import FORMAT
 from biotext.lexicon.reader import Lexicon, Match
 from biotext.vocabularies.entry import Concept, Entry
 
-__all__ = ["FORMAT", "Concept", "Entry", "Lexicon", "Match", "prepare_lexicon"]
+__all__ = ["FORMAT", "Concept", "Entry", "Lexicon", "Match", "open_lexicon", "prepare_lexicon"]
+
+open_lexicon = lru_cache(maxsize=2)(Lexicon)
 
 
 def newest_lexicon(cache: Path) -> Path | None:

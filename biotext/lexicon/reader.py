@@ -86,6 +86,7 @@ class Lexicon:
         self.database = sqlite3.connect(address, uri=True, check_same_thread=False)
         self.asking = threading.Lock()
         self.concept_in_row = lru_cache(maxsize=50_000)(self.read_concept)
+        self.concept = lru_cache(maxsize=50_000)(self.find_concept)
         self.ancestors = lru_cache(maxsize=50_000)(self.read_ancestors)
         self.categories = lru_cache(maxsize=50_000)(self.read_categories)
         self.concept_in_row(0)  # A damaged file shows now.
@@ -111,7 +112,7 @@ class Lexicon:
     def read_concept(self, row: int) -> Concept:
         return Concept(*self.select(" FROM concept WHERE row = ?", row)[0])
 
-    def concept(self, key: str) -> Concept | None:
+    def find_concept(self, key: str) -> Concept | None:
         rows = self.select(" FROM concept WHERE id = ?", key)
         return Concept(*rows[0]) if rows else None
 

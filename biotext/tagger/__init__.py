@@ -1,0 +1,1 @@
+"""The entity tagger. docs/tagger.md is its model card."""
