@@ -15,6 +15,7 @@ COMMANDS = {
     "paper": "correct a paper, or decide on duplicates",
     "search": "search by words and by meaning",
     "similar": "list the papers most like a given one",
+    "annotate": "find the entities and relations in any text, as PubTator or BioC JSON",
     "export": "write papers as RIS, .nbib, BibTeX, CSV or JSON Lines",
     "status": "show the corpora, the models and each stage's progress",
     "setup": "download MeSH and the models now, or change the preset",

@@ -48,11 +48,14 @@ def streamed(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
         raise BadFile(f"the file's text cannot be decoded ({error})") from error
 
 
-def decoded(content: bytes) -> str:
+def as_written(content: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def decoded(content: bytes) -> str:
+    return as_written(content).replace("\r\n", "\n").replace("\r", "\n")
 
 
 @dataclass
