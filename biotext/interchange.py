@@ -13,7 +13,7 @@ from biotext.lexicon import Concept
 FormatName = Literal["pubtator", "bioc"]
 
 TITLE_LINE = re.compile(r"(?:^|[\r\n])[^\S\r\n]*[^\s|][^|\t\r\n]{0,200}\|t\|")
-PASSAGE_LINE = re.compile(r"\s*([^|\t]+?)\s*\|([ta])\|(.*)", re.DOTALL)
+PASSAGE_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 LINE_END = re.compile(r"\r\n|\r|\n")
 # What would end a field or a line of PubTator for some reader.
 SEPARATOR = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
@@ -79,8 +79,8 @@ def read_pubtator(text: str) -> list[Document]:
     papers: list[tuple[str, dict[str, str]]] = []
     for number, line in enumerate(LINE_END.split(text), 1):
         # Files that were joined keep each one's byte order mark.
-        if passage := PASSAGE_LINE.fullmatch(line.lstrip("\ufeff")):
-            id, part, content = passage.groups()
+        if passage := PASSAGE_LINE.fullmatch(line.lstrip("\ufeff \t")):
+            id, part, content = passage[1].strip(), passage[2], passage[3]
             if part == "t" or not papers or papers[-1][0] != id:
                 papers.append((id, {}))
             if part in papers[-1][1]:
@@ -203,6 +203,6 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "pubtator": Format("PubTator", "pubtator", "text/plain", write_pubtator),
+    "pubtator": Format("PubTator", "pubtator", "text/plain; charset=utf-8", write_pubtator),
     "bioc": Format("BioC JSON", "json", "application/json", write_bioc),
 }

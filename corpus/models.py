@@ -306,6 +306,29 @@ class Concept(models.Model):
         return self.name
 
 
+class NameCorrection(models.Model):
+    """An admin's synonym for a concept, or block on a false match. It holds for the whole site."""
+
+    name = models.TextField()
+    concept = models.CharField(max_length=32, blank=True, help_text="Empty: block every match.")
+    is_block = models.BooleanField()
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class NameCheck(models.Model):
+    """A name whose corrections have changed, until every paper has been checked for it."""
+
+    name = models.TextField()
+    next_paper = models.BigIntegerField(help_text="The check goes down from this id.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class PaperAnnotation(models.Model):
     paper = models.OneToOneField(Paper, models.CASCADE, primary_key=True, related_name="annotation")
     content = models.TextField(help_text="A biotext.annotation.Annotation, as JSON.")

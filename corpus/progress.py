@@ -26,6 +26,11 @@ class StageProgress:
     def left(self) -> int:
         return self.total - self.done
 
+    @property
+    def notes(self) -> list[str]:
+        note = f"{self.left:,} of {self.total:,} papers are not {self.stage} yet."
+        return [note] if self.left else []
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -41,11 +46,7 @@ class Progress:
     @property
     def notes(self) -> list[str]:
         """Why an answer may be short."""
-        return [
-            f"{each.left:,} of {each.total:,} papers are not {each.stage} yet."
-            for each in self.stages
-            if each.left
-        ]
+        return self.annotated.notes + self.encoded.notes
 
 
 @lru_cache(maxsize=256)

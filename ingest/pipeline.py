@@ -12,10 +12,10 @@ from django.db import Error
 
 from biotext import encoders, lexicon
 from biotext.errors import Unavailable
-from corpus import changes, engines, health, stages
+from corpus import changes, engines, health, names, stages
 from corpus.locks import Busy
 from corpus.models import Concept, ModelVersion, PaperAnnotation, Stage
-from ingest import claims, pooled_tier
+from ingest import claims, pooled_tier, rechecking
 from ingest.stage_models import name_in_use, ready
 from ingest.work import Batch
 
@@ -26,11 +26,12 @@ ANNOTATE_BATCH = 500
 
 def annotate(paper_ids: Sequence[int], version: ModelVersion) -> None:
     batch = Batch(paper_ids)
-    annotations, concepts = engines.annotator_of(version).annotate(batch.articles)
+    corrections = names.corrections()
+    annotations, concepts = engines.annotator_of(version).annotate(batch.articles, corrections)
     contents = dict(zip(batch.ids, map(msgspec.json.encode, annotations), strict=True))
     redo = {"encoded_with": 0} if vectors_follow_key_terms() else {}
     with changes.writing():
-        papers = batch.unchanged()
+        papers = batch.unchanged().exclude(pk__in=rechecking.overtaken(batch, corrections))
         done = list(papers.values_list("pk", flat=True))
         PaperAnnotation.objects.bulk_create(
             [PaperAnnotation(paper_id=pk, content=contents[pk].decode()) for pk in done],
@@ -115,7 +116,11 @@ def run_step(until: Stage, blocked: set[Stage]) -> bool:
     A stage whose model cannot be had joins `blocked` and holds up no other.
     Raises `Busy` if there is nothing to take while others are still at work.
     """
-    steps = [(Stage.ANNOTATED, annotate_next), (Stage.ENCODED, pool_next)]
+    steps = [
+        (Stage.ANNOTATED, rechecking.check_next),
+        (Stage.ANNOTATED, annotate_next),
+        (Stage.ENCODED, pool_next),
+    ]
     if until == Stage.ENCODED:
         steps.append((Stage.ENCODED, encode_next))
     others_work = bool(claims.taken())

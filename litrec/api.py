@@ -12,11 +12,13 @@ from corpus.access import is_admin, visible_to
 from corpus.api import router as papers
 from corpus.errors import NotFound, Refusal
 from ingest.api import router as imports
+from litrec.annotating.api import router as annotating
 from litrec.curation.api import router as curation
 from litrec.models import Token, hashed
 from litrec.status import status
 from search import index
 from search.api import router as search
+from search.concepts.api import router as concepts
 
 
 class Reader(HttpBearer):
@@ -46,7 +48,7 @@ api = NinjaAPI(
     # The default sends the schema's address to a validator on the internet.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (search, papers, imports, curation):
+for router in (search, papers, concepts, annotating, imports, curation):
     api.add_router("", router)
 
 

@@ -13,6 +13,7 @@ COMMANDS = {
     "imports": "list, cancel, retry or undo imports",
     "corpus": "create, rename, share, archive or delete corpora; add or remove papers",
     "paper": "correct a paper, or decide on duplicates",
+    "names": "add a synonym or block a false match, for the whole site",
     "search": "search by words and by meaning",
     "similar": "list the papers most like a given one",
     "annotate": "find the entities and relations in any text, as PubTator or BioC JSON",

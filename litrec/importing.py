@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from corpus import processes
+from corpus.access import Scope
 from corpus.command import LibraryCommand
 from corpus.errors import Refusal
 from corpus.models import Stage
@@ -33,7 +34,9 @@ class ImportingCommand(LibraryCommand):
         with Display() as display:
             waiting.until_stored(job, display)
             if options["until"] != "stored" and (job.read > job.rejected or not job.failures):
-                blocked = waiting.until_processed(job, Stage(options["until"]), display)
+                blocked = waiting.until_processed(
+                    Scope((job.corpus,)), Stage(options["until"]), display
+                )
             index.catch_up()
             index.settle(WORTH_SETTLING)
         if options["json"]:

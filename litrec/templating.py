@@ -12,6 +12,7 @@ from corpus.access import is_admin, is_curator
 from corpus.citation import Citation
 from corpus.export import FORMATS
 from ingest import follows
+from search.markup import LABELS
 
 CORPUS_TABS = {
     "corpus": "Overview",
@@ -50,6 +51,11 @@ def citation_tags(citation: Citation) -> list[tuple[str, Any]]:
         ("keywords", "; ".join(citation.keywords)),
     ]
     return [(name, value) for name, value in tags if value]
+
+
+@register.filter
+def type_label(kind: str) -> str:
+    return LABELS.get(kind, kind)
 
 
 @register.filter

@@ -39,7 +39,7 @@ def until_stored(job: Import, display: Display) -> None:
         queues.wake(advance)
 
 
-def until_processed(job: Import, until: Stage, display: Display) -> set[Stage]:
+def until_processed(own: Scope, until: Stage, display: Display) -> set[Stage]:
     """Returns the stages that could not run."""
     wanted = [Stage.ANNOTATED, Stage.ENCODED][: 2 if until == Stage.ENCODED else 1]
     blocked: set[Stage] = set()
@@ -50,7 +50,6 @@ def until_processed(job: Import, until: Stage, display: Display) -> set[Stage]:
                 stage_models.adopt(stage)
             except Unavailable:
                 blocked.add(stage)
-    own = Scope((job.corpus,))
     while True:
         # The rest of the library can be left to a worker.
         has_help = bool(processes.running(queues.STAGES))

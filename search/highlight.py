@@ -1,93 +1,48 @@
 """A paper's text as HTML, with entities coloured and a query's words marked."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
-from biotext.annotation import TOPIC
 from biotext.words import WORD, word_stems
-from corpus.models import Concept
 from corpus.papers import FullPaper
 from search.index import Snapshot
+from search.markup import Links, Markup, Span
 from search.query import ParsedQuery
 
 PASSAGE_LENGTH = 320
 SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bvs\.)(?<!\bal\.)\s+(?=[A-Z(\[])|\n")
-LABELS = {
-    "Disease": "Disease",
-    "Chemical": "Chemical",
-    "Gene": "Gene or protein",
-    "Species": "Species",
-    "Anatomy": "Anatomy",
-    "CellLine": "Cell line",
-}
-
-Span = tuple[int, int]
 
 
-def concept_names(papers: Iterable[FullPaper]) -> dict[str, str]:
-    ids = {m.concept for paper in papers if paper.annotation for m in paper.annotation.mentions}
-    return dict(Concept.objects.filter(pk__in=ids).values_list("id", "name"))
-
-
-def legend(texts: Iterable["Highlighted"]) -> dict[str, str]:
-    present = {entity.type for text in texts for entity in text.entities}
-    return {kind: label for kind, label in LABELS.items() if kind in present}
-
-
-class Highlighted:
+class Highlighted(Markup):
     def __init__(self, paper: FullPaper, query: ParsedQuery, names: Mapping[str, str]) -> None:
         self.citation = paper.citation
-        self.text = paper.citation.text
         self.abstract_start = len(paper.citation.title) + 1
-        self.names = names
-        mentions = paper.annotation.mentions if paper.annotation else []
-        self.entities = [mention for mention in mentions if mention.type != TOPIC]
+        text, mentions = paper.citation.text, paper.annotation.mentions if paper.annotation else []
         # What each marked span matches: a stem, or a concept that the query names otherwise.
-        self.marks: dict[Span, str] = {}
-        for word in WORD.finditer(self.text) if query.stems else ():
+        self.matched: dict[Span, str] = {}
+        for word in WORD.finditer(text) if query.stems else ():
             for stem in query.stems.intersection(word_stems(word[0])):
-                self.marks[word.span()] = stem
+                self.matched[word.span()] = stem
         for mention in mentions:
-            if mention.concept in query.concepts and not self.marks_in(mention.start, mention.end):
-                self.marks[mention.start, mention.end] = mention.concept
-
-    def marks_in(self, start: int, end: int) -> list[Span]:
-        return sorted(span for span in self.marks if span[0] < end and span[1] > start)
-
-    def marked(self, start: int, end: int) -> str:
-        pieces = []
-        for first, last in self.marks_in(start, end):
-            first, last = max(first, start), min(last, end)
-            pieces += [
-                escape(self.text[start:first]),
-                f"<mark>{escape(self.text[first:last])}</mark>",
-            ]
-            start = last
-        return "".join([*pieces, escape(self.text[start:end])])
-
-    def html(self, start: int, end: int) -> SafeString:
-        pieces = []
-        for entity in self.entities:
-            if start <= entity.start and entity.end <= end:
-                name = self.names.get(entity.concept, entity.concept)
-                opening = format_html(
-                    '<span class="entity {}" title="{}: {}">',
-                    entity.type.lower(),
-                    LABELS.get(entity.type, entity.type),
-                    name,
+            if mention.concept in query.concepts and not mention.negated:
+                overlaps = (
+                    mention.start < end and start < mention.end for start, end in self.matched
                 )
-                inside = self.marked(entity.start, entity.end)
-                pieces += [self.marked(start, entity.start), opening, inside, "</span>"]
-                start = entity.end
-        return mark_safe("".join([*pieces, self.marked(start, end)]))
+                if not any(overlaps):
+                    self.matched[mention.start, mention.end] = mention.concept
+        super().__init__(text, mentions, names, self.matched)
 
     @property
     def title(self) -> SafeString:
         return self.html(0, len(self.citation.title))
+
+    @property
+    def title_without_links(self) -> SafeString:
+        return self.html(0, len(self.citation.title), Links.NONE)
 
     @property
     def paragraphs(self) -> Iterator[tuple[str, SafeString]]:
@@ -107,7 +62,7 @@ class Highlighted:
         sentences = self.sentences()
 
         def coverage(span: Span) -> float:
-            matched = {self.marks[mark] for mark in self.marks_in(*span)}
+            matched = {self.matched[mark] for mark in self.marks_in(*span)}
             return sum(1.0 if ":" in each else index.words.idf(each) for each in matched)
 
         runs = [run_from(sentences[first:]) for first in range(len(sentences))]
@@ -120,7 +75,7 @@ class Highlighted:
                 end = start + len(self.text[start : start + PASSAGE_LENGTH].rsplit(" ", 1)[0])
         before = "… " if start > self.abstract_start else ""
         after = " …" if end < len(self.text) else ""
-        return format_html("{}{}{}", before, self.html(start, end), after)
+        return format_html("{}{}{}", before, self.html(start, end, Links.BY_POINTER), after)
 
 
 def run_from(sentences: Sequence[Span]) -> Span:

@@ -9,8 +9,9 @@ from tantivy import Query
 
 from biotext.encoders import Vectors
 from biotext.errors import Unavailable
+from biotext.names import name_key
 from biotext.words import stems
-from corpus import engines, vocabulary
+from corpus import engines, names, vocabulary
 from corpus.citation import as_doi, as_pmid
 from corpus.errors import Refusal
 from corpus.models import ModelVersion
@@ -57,9 +58,24 @@ def parse(text: str) -> ParsedQuery:
     if len(text) > LONGEST_QUERY:
         raise Refusal(f"The query is longer than the limit of {LONGEST_QUERY:,} characters.")
     text = " ".join(text.encode(errors="replace").decode().replace("\0", " ").split())
-    lexicon = vocabulary.of_library()
-    matches = lexicon.match(text) if lexicon else []
-    return ParsedQuery(text, frozenset(stems(text)), frozenset(m.concept.id for m in matches))
+    return ParsedQuery(text, frozenset(stems(text)), concepts_named(text))
+
+
+def concepts_named(text: str) -> frozenset[str]:
+    """By the vocabulary's names, as the site's admins have corrected them."""
+    lexicon, corrections = vocabulary.of_library(), names.corrections_named_in(text)
+    blocked = {
+        (key, each.concept)
+        for each in corrections
+        if each.is_block
+        for key in names.keys_of([each.name])
+    }
+    found = {each.concept for each in corrections if not each.is_block}
+    for start, end, concept in lexicon.match(text) if lexicon else []:
+        key = name_key(text[start:end])
+        if blocked.isdisjoint([(key, concept.id), (key, "")]):
+            found.add(concept.id)
+    return frozenset(found)
 
 
 def query_vector(text: str, space: int) -> Vectors | None:

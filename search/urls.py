@@ -1,11 +1,14 @@
 from django.urls import path
 
 from search import views
+from search.concepts import views as concepts
 
 urlpatterns = [
     path("", views.search, name="search"),
     path("papers/<int:id>/", views.paper, name="paper"),
     path("papers/<int:id>/export/", views.export_paper, name="export-paper"),
+    path("concepts/", concepts.find, name="concepts"),
+    path("concepts/<str:id>/", concepts.concept, name="concept"),
     path("results/export/", views.export_results, name="export-results"),
     path("suggestions/", views.suggestions, name="suggestions"),
 ]

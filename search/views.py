@@ -1,10 +1,11 @@
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import redirect, render
 
-from corpus import papers
+from corpus import concepts, papers
 from corpus.access import Scope, is_curator
 from corpus.errors import Refusal
 from corpus.guards import for_readers
@@ -12,13 +13,17 @@ from corpus.models import Paper
 from corpus.progress import paper_count, progress
 from corpus.views import export_response
 from search import index, query, ranking
+from search.concepts import finder
 from search.filters import Filters
-from search.highlight import Highlighted, concept_names, legend
+from search.findings import Findings
+from search.highlight import Highlighted
+from search.markup import legend
 from search.similar import Similar
 from search.suggestions import suggest
 
 PAGE_SIZE = 20
 SIMILAR_PAPERS = 8
+CONCEPTS_OFFERED = 5
 
 
 class SearchForm(forms.Form):
@@ -40,6 +45,12 @@ def read_form(given: QueryDict, scope: Scope) -> tuple[Filters, dict[str, Any]]:
     ), chosen
 
 
+def narrowing(given: QueryDict) -> str:
+    """The end of a link that keeps to the chosen corpora."""
+    chosen = [("corpus", name) for name in given.getlist("corpus") if name.strip()]
+    return f"?{urlencode(chosen)}" if chosen else ""
+
+
 def chosen_results(given: QueryDict, scope: Scope) -> list[int]:
     filters, chosen = read_form(given, scope)
     return ranking.result_ids(index.current(), given.get("q", ""), filters, chosen["first"])
@@ -52,24 +63,33 @@ def export_results(request: HttpRequest, scope: Scope) -> StreamingHttpResponse:
     )
 
 
+def page_numbers(page: int, total: int) -> dict[str, int]:
+    return {
+        "page": page,
+        "pages": -(-total // PAGE_SIZE),
+        "first_number": (page - 1) * PAGE_SIZE + 1,
+    }
+
+
 def result_list(request: HttpRequest, scope: Scope) -> dict[str, Any]:
     filters, chosen = read_form(request.GET, scope)
     page = chosen["page"] or 1
     snapshot = index.current()
     offset = (page - 1) * PAGE_SIZE
     results = ranking.search(snapshot, request.GET.get("q", ""), filters, PAGE_SIZE, offset)
-    names = concept_names(hit.paper for hit in results.hits)
+    names = concepts.names_in(hit.paper for hit in results.hits)
     texts = [Highlighted(hit.paper, results.query, names) for hit in results.hits]
+    named = finder.named_by(results.query)[:CONCEPTS_OFFERED] if page == 1 else []
     return {
         "results": results,
         "rows": [
-            {"paper": hit.paper, "title": text.title, "passage": text.passage(snapshot)}
+            {"paper": hit.paper, "text": text, "passage": text.passage(snapshot)}
             for hit, text in zip(results.hits, texts, strict=True)
         ],
         "legend": legend(texts),
-        "first_number": offset + 1,
-        "page": page,
-        "pages": -(-results.total // PAGE_SIZE),
+        "concepts": finder.with_counts(snapshot, named, filters),
+        "narrowing": narrowing(request.GET),
+        **page_numbers(page, results.total),
         "is_filtered": bool(filters.years or request.GET.getlist("corpus")),
     }
 
@@ -98,12 +118,14 @@ def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
     if shown.id != id:
         return redirect(shown.url)
     typed = query.parse(request.GET.get("q", "")[: query.LONGEST_QUERY])
-    text = Highlighted(shown, typed, concept_names([shown]))
+    annotated = concepts.annotated(shown)
+    text = Highlighted(shown, typed, annotated.names)
     context = {
         "paper": shown,
         "citation": shown.citation,
         "text": text,
         "legend": legend([text]),
+        "findings": Findings(annotated, text),
         "corpora": [corpus for corpus in scope.corpora if corpus.pk in shown.corpus_ids],
         "similar": Similar(index.current(), Filters(scope)).to(shown, SIMILAR_PAPERS),
         "checked": Paper.objects.get(pk=id).checked,

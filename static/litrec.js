@@ -28,3 +28,53 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// `maxlength` would cut a pasted text short without a word.
+for (const area of document.querySelectorAll("textarea[data-most-characters]")) {
+  area.addEventListener("input", () => {
+    const isOver = [...area.value].length > Number(area.dataset.mostCharacters);
+    area.setCustomValidity(isOver ? "This is over the limit. Annotate it in parts." : "");
+  });
+}
+
+// Entity types are switched off for every page in this browser.
+const HIDDEN_TYPES = "litrec-hidden-types";
+const switches = [...document.querySelectorAll(".legend input")];
+const entities = [...document.querySelectorAll(".entity")].map((element) => ({
+  element,
+  title: element.title,
+  links: [...element.querySelectorAll(":scope > a")],
+}));
+const addresses = new Map(entities.map(({ element, links }) => [element, links[0]?.href]));
+let hiddenTypes = new Set();
+
+function showEntities() {
+  for (const box of switches) box.checked = !hiddenTypes.has(box.dataset.type);
+  // Outer entities come first, so the text of a hidden one can lead to the one around it.
+  for (const { element, title, links } of entities) {
+    const isOff = [...element.classList].some((name) => hiddenTypes.has(name));
+    element.classList.toggle("off", isOff);
+    isOff ? element.removeAttribute("title") : element.setAttribute("title", title);
+    const address = addresses.get(element.closest(".entity:not(.off)"));
+    for (const link of links) address ? (link.href = address) : link.removeAttribute("href");
+  }
+}
+
+function recallTypes() {
+  try {
+    hiddenTypes = new Set(JSON.parse(localStorage.getItem(HIDDEN_TYPES)));
+  } catch {
+    // Without storage, the switches still work on this page.
+  }
+  showEntities();
+}
+
+for (const box of switches) {
+  box.addEventListener("change", () => {
+    box.checked ? hiddenTypes.delete(box.dataset.type) : hiddenTypes.add(box.dataset.type);
+    showEntities();
+    localStorage.setItem(HIDDEN_TYPES, JSON.stringify([...hiddenTypes]));
+  });
+}
+recallTypes();
+window.addEventListener("pageshow", (event) => event.persisted && recallTypes());

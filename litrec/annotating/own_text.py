@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from biotext import interchange
 from biotext.interchange import Annotated, Document
-from corpus import engines, stages, vocabulary
+from corpus import engines, names, stages, vocabulary
 from corpus.errors import Refusal
 from corpus.models import Stage
 from ingest import stage_models
@@ -18,8 +18,11 @@ if TYPE_CHECKING:
     from biotext.annotator import Annotator
 
 LONGEST_DOCUMENT = 500_000
+# For a page or an API call, which someone waits for, as do those behind them.
+LONGEST_REQUEST = 100_000
 BATCH_CHARACTERS = 400_000
 BATCH_DOCUMENTS = 500
+NOT_READY = "The vocabularies or the model cannot be had just now. An admin can see why on Status."
 
 # The annotator is not thread-safe.
 annotating = threading.Lock()
@@ -75,16 +78,29 @@ def annotate(documents: Iterable[Document]) -> Iterator[Annotated]:
     """A model that cannot be had fails this call, before any output has begun."""
     with annotating:
         annotator = site_annotator()
+    corrections = names.corrections()
 
     def results() -> Iterator[Annotated]:
         for batch in batches(documents):
+            articles = [each.article for each in batch]
             with annotating:
-                annotations, concepts = annotator.annotate([each.article for each in batch])
-            names = {concept.id: concept.name for concept in concepts}
-            categories = {
-                id: annotator.lexicon.categories(id) for id in names if id.startswith("HP:")
-            }
+                annotations, concepts = annotator.annotate(articles, corrections)
+            named = {concept.id: concept.name for concept in concepts}
+            categories = {key: annotator.lexicon.categories(key) for key in named}
             for document, annotation in zip(batch, annotations, strict=True):
-                yield Annotated(document, annotation, names, categories)
+                yield Annotated(document, annotation, named, categories)
 
     return results()
+
+
+def annotate_request(text: str) -> list[Annotated]:
+    if len(text) > LONGEST_REQUEST:
+        raise Refusal(
+            f"This is {len(text):,} characters, and the limit is {LONGEST_REQUEST:,}. "
+            "Send it in parts, or use litrec annotate."
+        )
+    try:
+        documents = read_text(text)
+    except Refusal as fault:
+        raise Refusal(f"This cannot be annotated: {fault}.") from fault
+    return list(annotate(documents))

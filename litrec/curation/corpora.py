@@ -1,6 +1,7 @@
 """The pages of one corpus."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -18,9 +19,10 @@ from corpus.progress import paper_count, progress
 from ingest import submit, tasks
 from ingest.models import Import
 from litrec.curation.forms import CorpusForm
-from litrec.curation.overview import bars_of, overview
+from litrec.curation.overview import overview
 from litrec.curation.selection import from_search
 from search import index
+from search.chart import bars_of
 from search.views import chosen_results
 
 PAGE_SIZE = 50
@@ -38,6 +40,7 @@ def corpus_page(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
     context = {
         "corpus": corpus,
         "report": report,
+        "narrowing": f"?{urlencode({'corpus': corpus.name})}",
         "bars": bars_of(report["years"]),
         "progress": progress(Scope((corpus,))),
     }

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from search.index.vectors import Segment, VectorIndex
 
 # Raise this when what is indexed changes. Indexes of any other format are rebuilt.
-FORMAT = 2
+FORMAT = 3
 
 
 def is_damage(error: BaseException) -> bool:

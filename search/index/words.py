@@ -1,17 +1,21 @@
-"""The Tantivy index: words, concepts, key terms and the fields that filters use."""
+"""The Tantivy index: words, concepts, relations, key terms and the fields that filters use."""
 
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from tantivy import DocAddress, Document, FieldType, Index, Occur, Query, SchemaBuilder
 
+from biotext.lexicon import Lexicon
 from biotext.words import ANALYZER, WORD, fold
+from corpus import vocabulary
 from corpus.citation import abbreviate
 from corpus.papers import FullPaper
 from search.filters import Filters
+from search.index.concepts import Tie, terms_of
 
 WRITER_BYTES = 48_000_000
 
@@ -21,7 +25,9 @@ SCHEMA = (
     .add_text_field("text", tokenizer_name="stems", index_option="freq")
     .add_text_field("about", tokenizer_name="stems", index_option="freq")
     .add_text_field("author", tokenizer_name="raw", index_option="basic")
-    .add_text_field("concept", tokenizer_name="raw", index_option="basic")
+    .add_text_field("concept", fast=True, tokenizer_name="raw", index_option="basic")
+    .add_text_field("category", tokenizer_name="raw", index_option="basic")
+    .add_text_field("relation", tokenizer_name="raw", index_option="basic")
     .add_text_field("key_term", tokenizer_name="raw", index_option="basic")
     .add_text_field("journal", tokenizer_name="raw", index_option="basic")
     .add_integer_field("corpus", indexed=True)
@@ -29,6 +35,8 @@ SCHEMA = (
     .add_integer_field("recency", fast=True)
     .build()
 )
+
+ALL = Query.all_query()
 
 Scores = dict[int, float]
 
@@ -56,7 +64,7 @@ def by_authors(names: Iterable[str], weight: float = 1.0) -> Query:
     )
 
 
-def document(paper: FullPaper) -> Document:
+def document(paper: FullPaper, lexicon: Lexicon | None) -> Document:
     citation = paper.citation
     entry = Document()
     entry.add_integer("id", paper.id)
@@ -77,8 +85,8 @@ def document(paper: FullPaper) -> Document:
     # With the id, every node lists the papers of one day in the same order.
     entry.add_integer("recency", date * 10**10 + paper.id)
     if paper.annotation:
-        for concept in {mention.concept for mention in paper.annotation.mentions}:
-            entry.add_text("concept", concept)
+        for field, term in terms_of(paper.annotation, lexicon):
+            entry.add_text(field, term)
         for term in paper.annotation.key_terms:
             # Matched in lower case, shown as written.
             entry.add_text("key_term", f"{term.lower()}\t{term}")
@@ -106,8 +114,9 @@ class WordWriter:
             outdated = among(list(paper_ids))
             self.replaced += self.before.search(outdated, 1).count  # type: ignore[attr-defined]
             self.writer.delete_documents_by_query(outdated)
+        lexicon = vocabulary.of_library()
         for paper in papers:
-            self.writer.add_document(document(paper))
+            self.writer.add_document(document(paper, lexicon))
 
     def close(self, commit: bool) -> None:
         if commit:
@@ -127,6 +136,15 @@ def any_of(field: str, weights: Mapping[str, float]) -> Query:
 
 def either(*queries: Query) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def having(concept: str) -> Query:
+    """An HPO category is had through any phenotype below it."""
+    return either(any_of("concept", {concept: 1.0}), any_of("category", {concept: 1.0}))
+
+
+def stating(ties: Iterable[Tie]) -> Query:
+    return any_of("relation", {tie.term: 1.0 for tie in ties})
 
 
 def among(paper_ids: Collection[int]) -> Query:
@@ -173,8 +191,8 @@ class WordIndex:
         """BM25 for those of these papers that match."""
         return self.page(restricted(query, among(paper_ids)), len(paper_ids), 0)
 
-    def newest(self, filters: Filters, limit: int, offset: int) -> list[int]:
-        return list(self.page(passing(filters), limit, offset, order_by_field="recency"))
+    def newest(self, filters: Filters, limit: int, offset: int, query: Query = ALL) -> list[int]:
+        return list(self.page(restricted(query, passing(filters)), limit, offset, "recency"))
 
     def page(
         self, query: Query, limit: int, offset: int, order_by_field: str | None = None
@@ -185,10 +203,23 @@ class WordIndex:
             return {}
         return self.ids_at(self.searcher.search(query, limit, False, order_by_field, offset).hits)
 
+    def tally(self, field: str, query: Query, filters: Filters, limit: int) -> dict[Any, int]:
+        """The commonest concepts or years. It takes time for the matching papers only."""
+        # Each segment nominates far more than is asked, so that the counts are not cut short.
+        terms = {"field": field, "size": limit, "segment_size": max(20 * limit, 10_000)}
+        found = self.searcher.aggregate(restricted(query, passing(filters)), {"": {"terms": terms}})
+        counts = [(each["key"], each["doc_count"]) for each in found[""]["buckets"]]
+        return dict(sorted(counts, key=lambda pair: (-pair[1], pair[0])))
+
+    def ties(self, concept: str, filters: Filters) -> dict[Tie, int]:
+        """A concept's relations, each with its number of papers, the commonest first."""
+        found = self.searcher.terms_with_prefix("relation", f"{concept}\t", passing(filters))
+        return {Tie(*term.split("\t")): count for term, count in found if count}
+
     def commonest(
         self, field: str, filters: Filters, limit: int, prefix: str = ""
     ) -> list[tuple[str, int]]:
-        """The commonest key terms, journals or concepts, each with its number of papers."""
+        """The commonest key terms or journals, each with its number of papers."""
         found = self.searcher.terms_with_prefix(
             field, prefix.lower(), passing(filters), limit=4 * limit
         )

@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.litrec.serving import eventually, serving
-from tests.samples import AMYLOID, PAPERS, TAU, xml
+from tests.samples import AMYLOID, PAPERS, TAU, article, xml
 
 expect.set_options(timeout=120_000)
 
@@ -64,7 +65,7 @@ def test_upload_search_read_and_follow_a_similar_paper(shell, page):
         expect(first.locator("h2")).to_have_text(TAU)
         expect(first.locator("h2 .disease mark").first).to_have_text("Alzheimer")
 
-        first.get_by_role("link").click()
+        first.locator("h2 a").click()
         expect(page.locator("h1")).to_have_text(TAU)
         page.locator(".similar a").first.click()
         expect(page.locator("h1")).to_have_text(AMYLOID)
@@ -149,3 +150,42 @@ def test_from_an_invitation_to_a_colleagues_first_search(shell, page, mail_serve
         page.get_by_label("Search the library").fill("tau PET")
         page.keyboard.press("Enter")
         expect(page.locator(".results h2").first).to_have_text(TAU)
+
+
+def test_switch_entity_types_open_a_concept_and_annotate_a_note(bare_shell, page):
+    title = "Aspirin in Alzheimer's disease of the brain"
+    name = bare_shell.write("papers.xml", xml(article(1, title, f"{title}.")))
+    bare_shell.run("import", name, "--until", "annotated")
+    mentions = [[11, 43, "Disease", "MESH:D000544"], [38, 43, "Anatomy", "MESH:D001921"]]
+    bare_shell.python(
+        "from corpus.models import PaperAnnotation as Stored; "
+        f"Stored.objects.update(content={json.dumps({'mentions': mentions})!r})"
+    )
+    with serving(bare_shell, "--no-workers") as site:
+        page.goto(site["setup_link"])
+        choose_name_and_password(page, "admin")
+        page.locator(".results h2 a").click()
+        brain = page.locator("h1 .anatomy")
+        expect(brain.get_by_role("link")).to_have_attribute("href", re.compile("D001921"))
+        page.get_by_role("checkbox", name="Anatomy").press("Space")
+        expect(brain).to_have_css("border-bottom-width", "0px")
+        page.reload()
+        expect(page.get_by_role("checkbox", name="Anatomy")).not_to_be_checked()
+        page.get_by_role("checkbox", name="Disease").uncheck()
+        expect(page.locator("h1").get_by_role("link")).to_have_count(0)
+        page.get_by_role("checkbox", name="Disease").check()
+        brain.click()
+        expect(page.locator("h1")).to_have_text("Alzheimer Disease")
+
+        page.get_by_label("A name as papers write it").fill("senile decay")
+        page.get_by_role("button", name="Add as a synonym").click()
+        expect(page.get_by_text("Synonym: “senile decay”")).to_be_visible()
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.get_by_role("link", name="Annotate", exact=True).click()
+        page.get_by_label("clinical note").fill("A note\nShe took aspirin.")
+        page.get_by_role("button", name="Annotate").click()
+        page.locator(".as-typed").get_by_role("link", name="aspirin").click()
+        expect(page.locator("h1")).to_have_text("Aspirin")
+        for path in ("/concepts/MESH:D000544/", "/concepts/", "/annotate/", "/names/"):
+            page.goto(site["url"] + path)
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path

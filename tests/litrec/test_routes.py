@@ -14,6 +14,7 @@ from django.urls import get_resolver
 from corpus.models import Corpus, Doubt, Record
 from ingest import submit
 from ingest.models import Import
+from litrec.annotating import corrections
 from litrec.models import Token, User
 from litrec.operations.backup import all_tables, is_kept
 from litrec.people import links
@@ -92,6 +93,18 @@ ROUTES = {
         "POST /papers/{merged}/records/{record}/separate/",
         INSIDERS,
     ),
+    "concepts/": ("GET /concepts/?q=a", SIGNED_IN),
+    "concepts/<str:id>/": ("GET /concepts/{concept}/", SIGNED_IN),
+    "annotate/": ("GET /annotate/", SIGNED_IN),
+    "names/": ("GET /names/", ADMIN),
+    "names/<int:id>/remove/": ("POST /names/{name}/remove/", ADMIN),
+    "api/v1/concepts": ("GET /api/v1/concepts", SIGNED_IN),
+    "api/v1/concepts/<id>": ("GET /api/v1/concepts/{concept}", SIGNED_IN),
+    "api/v1/concepts/<id>/papers": ("GET /api/v1/concepts/{concept}/papers", SIGNED_IN),
+    "api/v1/papers/<int:id>/annotations": ("GET /api/v1/papers/{paper}/annotations", INSIDERS),
+    "api/v1/annotate": ("POST /api/v1/annotate", SIGNED_IN),
+    "api/v1/names": ("GET /api/v1/names", ADMIN),
+    "api/v1/names/<int:id>": ("DELETE /api/v1/names/{name}", ADMIN),
     "api/v1/search/export": ("GET /api/v1/search/export?q=grazing", SIGNED_IN),
     "api/v1/imports/<int:id>/<action>": ("POST /api/v1/imports/{job}/undo", INSIDERS),
     "api/v1/pubmed": ("POST /api/v1/pubmed", CURATORS),
@@ -149,7 +162,8 @@ def site(library, pubmed):
         )
         for n in range(2)
     )
-    job = library.add(xml(article(1, f"Grazing {SECRET}")), corpus.name, "encoded", f"{SECRET}.xml")
+    closed = xml(article(1, f"Grazing {SECRET}", f"Aspirin for {SECRET}."))
+    job = library.add(closed, corpus.name, "encoded", f"{SECRET}.xml")
     library.add(xml(article(2, "Grazing bison")), "open", "encoded")
     tokens = {
         who: Token.issue(person, f"{SECRET} key" * (person == owner))
@@ -162,11 +176,13 @@ def site(library, pubmed):
     doubt, record = Doubt.objects.get(), Record.objects.get(source_id="twin")
     rows |= {"record": record, "merged": doubt.first, "doubtful": doubt.second}
     rows["follow"] = submit.keep_current(corpus, owner, 1, SECRET)
+    rows["name"] = corrections.add(people["admin"], "reindeer", "", is_block=True)
     for state in ("running", "failed"):
         rows[state] = Import.objects.create(
             corpus=empty, name=SECRET, state=state, is_planned=False
         )
     ids = {name: row.pk for name, row in rows.items()} | {"paper": library.paper(1).id}
+    ids["concept"] = "MESH:D001241"
     return SimpleNamespace(people=people, tokens=tokens, ids=ids)
 
 
@@ -209,6 +225,7 @@ def requests_to(site):
 def test_every_route_is_known_and_admits_only_whom_it_should(site):
     assert set(routes_in(get_resolver().url_patterns)) == set(ROUTES)
     body = {"first": site.ids["merged"], "second": site.ids["doubtful"], "ids": ["2"]}
+    body["text"] = "Aspirin"
     for method, url, allowed in requests_to(site):
         for who in ANYONE:
             with visit(site, who, url) as client:
@@ -239,6 +256,7 @@ def test_no_other_site_can_change_anything_in_an_admins_name(site):
 def test_odd_input_causes_no_server_error(site, odd):
     names = "q corpus id next name email username password heir members groups audience addresses"
     names += " target paper doubt other first second query description group format page"
+    names += " text concept from with relation"
     fields = dict.fromkeys(names.split(), odd)
     for request, _ in ROUTES.values():
         pattern = request.split()[1]

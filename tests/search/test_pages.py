@@ -27,7 +27,7 @@ def test_the_paper_page(filled, page):
     html = page(filled.paper(101).url)
     for expected in [
         "<strong>RESULTS</strong>",
-        'title="Disease: Alzheimer Disease">AD</span>',
+        'title="Disease: Alzheimer Disease"><a href="/concepts/MESH:D000544/">AD</a></span>',
         'href="https://pubmed.ncbi.nlm.nih.gov/101/"',
         'href="https://doi.org/10.5555/Tau.101"',
         "Key terms",

@@ -124,6 +124,9 @@ class Command(LibraryCommand):
             ident="litrec",
             # Beyond the files themselves, a form has a header for each.
             max_request_body_size=settings.UPLOAD_BYTES + (1 << 20),
+            # Larger bodies go through a file, which someone's own text must never do.
+            inbuf_overflow=4 << 20,
+            outbuf_overflow=8 << 20,
             connection_limit=MOST_CONNECTIONS,
             asyncore_use_poll=True,
             **proxy_options(),
