@@ -100,7 +100,8 @@ def annotate_request(text: str) -> list[Annotated]:
             "Send it in parts, or use litrec annotate."
         )
     try:
-        documents = read_text(text)
+        # JSON can carry half a surrogate pair, which is no character.
+        documents = read_text(text.encode(errors="replace").decode())
     except Refusal as fault:
         raise Refusal(f"This cannot be annotated: {fault}.") from fault
     return list(annotate(documents))

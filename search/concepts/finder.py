@@ -7,6 +7,7 @@ from tantivy import Query
 
 from biotext.annotation import TOPIC
 from biotext.lexicon import Concept
+from biotext.names import name_key
 from corpus import concepts, models, vocabulary
 from search.filters import Filters
 from search.index import Snapshot, words
@@ -27,11 +28,18 @@ def with_counts(index: Snapshot, found: list[Concept], filters: Filters) -> list
 def commonest(
     index: Snapshot, filters: Filters, limit: int, among: Query = words.ALL
 ) -> list[dict[str, Any]]:
-    """The entities that most of the matching papers have."""
-    counts = index.words.tally("concept", among, filters, 2 * limit)
+    """The entities that most of the matching papers have.
+
+    Of namesakes, such as the disease and the phenotype "seizure", only the commoner is listed.
+    """
+    counts = index.words.tally("concept", among, filters, 3 * limit)
     known = concepts.mentioned(counts)
-    found = [counted(known[key], counts[key]) for key in counts if key in known]
-    return [each for each in found if each["type"] != TOPIC][:limit]
+    by_name: dict[str, Concept] = {}
+    # Where the counts are equal, a MeSH id comes before one of HPO.
+    for key in sorted(known, key=lambda key: (counts[key], key), reverse=True):
+        if known[key].type != TOPIC:
+            by_name.setdefault(name_key(known[key].name), known[key])
+    return [counted(each, counts[each.id]) for each in by_name.values()][:limit]
 
 
 def named_by(query: ParsedQuery) -> list[Concept]:

@@ -10,7 +10,6 @@ from tantivy import Query
 
 from biotext.annotation import RELATION_KINDS
 from biotext.lexicon import Concept, Entry
-from biotext.names import name_key
 from corpus import concepts, names, papers, vocabulary
 from corpus.errors import NotFound, Refusal
 from corpus.papers import FullPaper
@@ -113,6 +112,13 @@ class Report:
             return Entry(concept.id, concept.name, concept.type, [])
         raise NotFound(f"There is no concept {concept_id}.")
 
+    @cached_property
+    def namesakes(self) -> list[Concept]:
+        """Many a disease of MeSH is a phenotype of HPO too."""
+        lexicon = vocabulary.of_library()
+        found = lexicon.lookup(self.entry.name) if lexicon else []
+        return [each for each in found if {each.type, self.entry.type} == {"Disease", "Phenotype"}]
+
     def description(self) -> dict[str, Any]:
         entry, lexicon = self.entry, vocabulary.of_library()
         parents = [
@@ -131,6 +137,7 @@ class Report:
             "source": concepts.source_of(entry.id),
             "parents": finder.with_counts(self.index, parents, self.filters),
             "children": sorted(narrower, key=lambda child: -child["papers"]),
+            "namesakes": finder.with_counts(self.index, self.namesakes, self.filters),
             "categories": [c._asdict() for c in (lexicon.categories(entry.id) if lexicon else [])],
             "papers": self.total,
         }
@@ -180,15 +187,10 @@ class Report:
 
     def co_mentions(self) -> list[dict[str, Any]]:
         """The entities that share the most papers with this one, and have no relation to it."""
-        related = {self.entry.id, *(tie.other for tie in self.ties)}
-        # "Seizures" the disease and "Seizure" the phenotype are the same words.
-        own_names = {name_key(name) for name in [self.entry.name, *self.entry.terms]}
-        found = finder.commonest(self.index, self.filters, 2 * CO_MENTIONS + len(related), self.own)
-        return [
-            each
-            for each in found
-            if each["id"] not in related and name_key(each["name"]) not in own_names
-        ][:CO_MENTIONS]
+        left_out = {self.entry.id, *(tie.other for tie in self.ties)}
+        left_out.update(each.id for each in self.namesakes)
+        found = finder.commonest(self.index, self.filters, CO_MENTIONS + len(left_out), self.own)
+        return [each for each in found if each["id"] not in left_out][:CO_MENTIONS]
 
     def as_json(self, related_a_group: int = RELATED_A_GROUP) -> dict[str, Any]:
         return self.description() | {

@@ -225,7 +225,7 @@ def requests_to(site):
 def test_every_route_is_known_and_admits_only_whom_it_should(site):
     assert set(routes_in(get_resolver().url_patterns)) == set(ROUTES)
     body = {"first": site.ids["merged"], "second": site.ids["doubtful"], "ids": ["2"]}
-    body["text"] = "Aspirin"
+    body |= {"text": "Aspirin", "name": "pill"}
     for method, url, allowed in requests_to(site):
         for who in ANYONE:
             with visit(site, who, url) as client:

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import Group
@@ -5,6 +7,8 @@ from django.contrib.auth.models import Group
 from corpus import changes
 from corpus.models import Corpus, ModelFile, PaperAnnotation
 from search import index
+from search.concepts.report import Report
+from search.filters import Filters
 from tests.annotations import (
     ALZHEIMER,
     ASPIRIN,
@@ -158,7 +162,8 @@ def test_many_papers_are_paged_and_unfinished_work_is_said(site, page):
 def test_a_concept_is_found_by_any_name_by_its_id_and_from_a_search(api, page):
     for typed in ("heart attacks", "mesh:d009203", "myocard"):
         assert counts(api("concepts", q=typed)["results"]) == {INFARCTION: 3}
-    for url in ("/?q=risk+of+heart+attack", "/concepts/", "/corpora/1/"):
+    overview = Corpus.objects.get(name="main").get_absolute_url()
+    for url in ("/?q=risk+of+heart+attack", "/concepts/", overview):
         assert page(url).select(f':is(.named, td) a[href^="/concepts/{INFARCTION}/"]')
 
 
@@ -188,3 +193,18 @@ def test_an_earlier_releases_annotations_show_until_they_are_redone(site, page):
     link = page(paper.url).select_one(".abstract .chemical a")
     assert (link.text, page(link["href"]).h1.text) == ("Aspirin", "Aspirin")
     assert "Not found" in page(f"/concepts/{ALZHEIMER}/", 404).text
+
+
+def test_a_disease_and_the_phenotype_of_its_name_are_no_co_mentions(library, settings, tmp_path):
+    settings.DOWNLOADS = shutil.copytree(settings.DOWNLOADS, tmp_path / "vocab")
+    path = settings.DOWNLOADS / "hp.obo"
+    path.write_text(path.read_text().replace("name: Ataxia", "name: Myocardial infarction"))
+    library.add(xml(article(1, TREATS)), until="annotated")
+    annotate_as(library, 1, DRUG, DISEASE, ("infarction", "Phenotype", ATAXIA))
+
+    def report(concept):
+        return Report(index.current(), concept, Filters(library.scope())).as_json()
+
+    assert counts(report(ATAXIA)["namesakes"]) == {INFARCTION: 1}
+    assert counts(report(ATAXIA)["co_mentions"]) == {ASPIRIN: 1}
+    assert counts(report(ASPIRIN)["co_mentions"]) == {INFARCTION: 1}

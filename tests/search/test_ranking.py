@@ -120,7 +120,7 @@ def highlighted(library, typed, paper):
 
 
 def test_marks_and_entities(filled):
-    assert highlighted(filled, "aspirin for heart attack", 103).title == (
+    assert highlighted(filled, "aspirin for heart attack", 103).title_without_links == (
         '<span class="entity chemical" title="Chemical: A &quot;name&quot;"><mark>Aspirin</mark>'
         '</span> after <span class="entity disease" title="Disease: MESH:D009203">'
         "<mark>myocardial infarction</mark></span>"

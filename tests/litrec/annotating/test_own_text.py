@@ -73,6 +73,10 @@ def test_too_long_a_text_is_refused_before_any_model_is_loaded(annotate, api):
     assert not stages.active(Stage.ANNOTATED)
 
 
+def test_half_a_surrogate_pair_moves_no_offset(api):
+    assert (ASPIRIN, 11) in mentions_in(api(text="\ud83d She took aspirin.").json())
+
+
 def test_a_missing_vocabulary_is_said_without_its_path(annotate, api, settings, tmp_path):
     settings.DOWNLOADS = tmp_path
     for response in (annotate(NOTE), api(text=NOTE)):
