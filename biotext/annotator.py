@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.tokens import Doc
+from spacy.util import minibatch
 
-import biotext.tagger.component  # noqa: F401  Registers the component.
 from biotext import key_terms
-from biotext.annotation import Annotation, Correction, Mention
+from biotext.annotation import TOPIC, Annotation, Correction, Mention
 from biotext.corrections import Corrections
 from biotext.encoders import Article
 from biotext.entities import Entities, Found
@@ -21,6 +21,7 @@ from biotext.relations import RelationModel
 from biotext.relations.pairs import pairs_in
 from biotext.sentences import sentence_starts
 from biotext.spacy_models import load_pipeline
+from biotext.tagger.component import COMPONENT, TEXTS_AT_ONCE
 from biotext.tagger.reading import Reading
 from biotext.weights import WEIGHTS
 
@@ -48,7 +49,7 @@ class Annotator:
 
     def load(self) -> None:
         self.nlp = load_pipeline(*self.source)
-        self.nlp.add_pipe("litrec_tagger", config={"lexicon": str(self.lexicon.folder)})
+        self.nlp.add_pipe(COMPONENT, config={"lexicon": str(self.lexicon.folder)})
         self.most_words = len(self.nlp.vocab) + MOST_NEW_WORDS
 
     def annotate(
@@ -61,13 +62,21 @@ class Annotator:
         annotations = []
         concepts: set[Concept] = set()
         docs = self.nlp.pipe(map(self.tokenized, articles))
-        for article, doc in zip(articles, docs, strict=True):
-            reading: Reading = doc._.reading
-            found = self.entities.of(reading, doc._.spans)
-            found += [*self.phenotypes_in(reading, found), *self.entities.topics(reading, found)]
-            found = uncrossed(corrected.apply(reading, found))
-            concepts.update(each.concept for each in found if each.concept)
-            annotations.append(self.annotation(doc, reading, found, len(article.title)))
+        for batch in minibatch(zip(articles, docs, strict=True), TEXTS_AT_ONCE):
+            readings: list[Reading] = [doc._.reading for _, doc in batch]
+            entities = [self.entities.of(doc._.reading, doc._.spans) for _, doc in batch]
+            diseases = [[each[:2] for each in some if each.type == "Disease"] for some in entities]
+            findings = self.phenotypes.find([reading.pieces for reading in readings], diseases)
+            for (article, doc), reading, found, phenotypes in zip(
+                batch, readings, entities, findings, strict=True
+            ):
+                found += [
+                    *self.entities.phenotypes(reading, found, phenotypes),
+                    *self.entities.topics(reading, found),
+                ]
+                found = uncrossed(corrected.apply(reading, found))
+                concepts.update(each.concept for each in found if each.concept)
+                annotations.append(self.annotation(doc, reading, found, len(article.title)))
         return annotations, concepts
 
     def tokenized(self, article: Article) -> Doc:
@@ -76,20 +85,6 @@ class Annotator:
         doc = self.nlp.make_doc(text := OVERLONG_TOKEN.sub(lambda long: " " * len(long[0]), text))
         doc._.source = text
         return doc
-
-    def phenotypes_in(self, reading: Reading, entities: list[Found]) -> list[Found]:
-        _, _, starts, ends = reading.pieces
-        diseases = [each[:2] for each in entities if each.type == "Disease"]
-        [mentions] = self.phenotypes.find([reading.pieces], [diseases])
-        found = [Found(m.start, m.end, m.type, self.lexicon.concept(m.concept)) for m in mentions]
-        for _, (first, last), uses in reading.abbreviations if found else ():
-            places = [(starts[use[0]], ends[use[1]]) for use in uses]
-            meant = [
-                each for each in found if each.start <= starts[first] and each.end == ends[last]
-            ]
-            found = [each for each in found if each[:2] not in places]
-            found += [Found(*place, *each[2:]) for place in places for each in meant[:1]]
-        return found
 
     def annotation(
         self, doc: Doc, reading: Reading, found: list[Found], title_end: int
@@ -117,23 +112,28 @@ class Annotator:
         return Annotation(mentions, terms, long_forms, list(relations), sentences)
 
 
+def in_order(found: list[Found]) -> list[Found]:
+    return sorted(dict.fromkeys(found), key=lambda each: (each.start, -each.end))
+
+
 def uncrossed(found: list[Found]) -> list[Found]:
-    """In order. Of two that cross, a phenotype grows to hold the other, or else the later goes."""
-    kept: list[Found] = []
-    # For each character, the spans that hold it and the one before.
-    inside: dict[int, list[tuple[int, int]]] = {}
-    for each in found:
-        start, end = each[:2]
-        while crossed := [
-            span
-            for span in (*inside.get(start, ()), *inside.get(end, ()))
-            if start < span[0] or span[1] < end
-        ]:
-            if each.type != "Phenotype":
-                break
-            start, end = min(start, crossed[0][0]), max(end, crossed[0][1])
-        else:
-            kept.append(each if (start, end) == each[:2] else Found(start, end, *each[2:]))
-            for place in range(start + 1, end):
-                inside.setdefault(place, []).append((start, end))
-    return sorted(dict.fromkeys(kept), key=lambda each: (each.start, -each.end))
+    """In order. Of two that cross, a phenotype grows to hold the other; else the lesser goes."""
+    while pair := first_crossing(ordered := in_order(found)):
+        # The list starts with the tagger's entities and ends with topics.
+        lesser = max(pair, key=found.index)
+        found = [each for each in found if each != lesser]
+        if lesser.type == "Phenotype":
+            found.append(lesser._replace(start=pair[0].start, end=pair[1].end))
+            found.sort(key=lambda each: each.type == TOPIC)
+    return ordered
+
+
+def first_crossing(ordered: list[Found]) -> tuple[Found, Found] | None:
+    around: list[Found] = []
+    for each in ordered:
+        while around and around[-1].end <= each.start:
+            around.pop()
+        if around and around[-1].end < each.end:
+            return around[-1], each
+        around.append(each)
+    return None

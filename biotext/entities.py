@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from biotext.annotation import TOPIC
+from biotext.annotation import TOPIC, Mention
 from biotext.lexicon import Concept
 from biotext.linking import Linker
 from biotext.names import word_key, words_of
@@ -17,6 +17,8 @@ from biotext.tagger.scheme import Span
 
 NESTED_TYPES = {"Disease": ("Anatomy", "Species"), "Gene": ("Gene",), "Anatomy": ("Anatomy",)}
 SIDE_EFFECT_WORDS = ("drug-induced", "induced by", "otoxicity", "adverse reaction", "side effect")
+LIKELY_UNLINKED = 0.65
+GENE_REGION = re.compile(r" (promoter|enhancer)s?\b")
 SHORT_GENUS = re.compile(r"([A-Z])[a-z]?\. ?([a-z]+)")
 
 
@@ -38,6 +40,13 @@ def variants_in(name: str, start: int) -> Iterator[Found]:
             yield Found(start + part.start(), start + part.end(), "Variant", None, whole)
     else:
         yield Found(start, start + len(name), "Variant", None)
+
+
+def least_chance_unlinked(span: Span) -> float:
+    """A name that no vocabulary knows is more often a mistake. Of anatomy, they know every word."""
+    if span.type == "Anatomy":
+        return 0.9 if span.last > span.first else 2
+    return LIKELY_UNLINKED
 
 
 class Entities:
@@ -66,10 +75,14 @@ class Entities:
         found: list[Found] = []
         for span, name in names.items():
             start = starts[span.first]
+            if not concepts[span] and span.chance < least_chance_unlinked(span):
+                continue
             if span.type == "Variant":
                 found += variants_in(name, start)
                 continue
             found.append(Found(start, ends[span.last], span.type, concepts[span]))
+            if span.type == "Gene" and (region := GENE_REGION.match(text, ends[span.last])):
+                found.append(Found(start, region.end(), span.type, concepts[span]))
             if span.last > span.first and span.type in NESTED_TYPES:
                 for each in self.nested(name, span.type):
                     found.append(Found(start + each.start, start + each.end, *each[2:]))
@@ -124,9 +137,31 @@ class Entities:
                 # "CD4" is in "CD4 receptor", but "COX" is not in "COX-2".
                 is_apart = not name[start - 1 : start].strip() and not name[end : end + 1].strip()
                 is_free = all(end <= each.start or each.end <= start for each in found)
-                if is_apart and is_free and concept.type in NESTED_TYPES[kind]:
-                    if linked := self.linker.link(name[start:end], concept.type):
-                        found.append(Found(start, end, concept.type, linked))
+                fits = is_apart and is_free and concept.type in NESTED_TYPES[kind]
+                if fits and (linked := self.linker.link(name[start:end], concept.type)):
+                    found.append(Found(start, end, concept.type, linked))
+        return found
+
+    def phenotypes(
+        self, reading: Reading, entities: list[Found], mentions: list[Mention]
+    ) -> list[Found]:
+        """Not the first word of "leukemia inhibitory factor". Short forms follow long forms."""
+        _, _, starts, ends = reading.pieces
+        others = [each for each in entities if each.type in ("Gene", "Species", "CellLine")]
+        found = [
+            Found(each.start, each.end, each.type, self.lexicon.concept(each.concept), each.name)
+            for each in mentions
+            if not any(other.start <= each.start and each.end <= other.end for other in others)
+        ]
+        for _, (first, last), uses in reading.abbreviations if found else ():
+            places = [(starts[use[0]], ends[use[1]]) for use in uses]
+            meant = [
+                each for each in found if each.start <= starts[first] and each.end == ends[last]
+            ]
+            found = [each for each in found if each[:2] not in places]
+            found += [
+                Found(*place, each.type, each.concept) for place in places for each in meant[:1]
+            ]
         return found
 
     def topics(self, reading: Reading, entities: list[Found]) -> Iterator[Found]:

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, TextIO, TypeVar, cast
 
 from filelock import FileLock
 
@@ -27,7 +27,7 @@ def unpacked(stream: io.BufferedReader) -> IO[bytes]:
 
 
 @contextmanager
-def text_of(path: Path) -> Iterator[IO[str]]:
+def text_of(path: Path) -> Iterator[TextIO]:
     """A vocabulary's file. An error while it is read is taken for damage to it."""
     try:
         with path.open("rb") as file:

@@ -55,6 +55,14 @@ def phrases(doc: Doc, text: str) -> Iterator[Occurrence]:
             first = -1
 
 
+@lru_cache(maxsize=100_000)
+def as_term(written: str) -> tuple[str, str, float]:
+    """Its spelling, the key under which it is counted, and the worth of its length."""
+    name = written.replace("’", "'")
+    key = name.lower().replace("'s ", " ").replace("-", " ").removesuffix("s")
+    return name, key, 1.0 if " " in name else 0.6
+
+
 def rank(
     concepts: Iterable[Occurrence], free_phrases: Iterable[Occurrence], title_length: int
 ) -> list[str]:
@@ -62,15 +70,13 @@ def rank(
     scores: dict[str, float] = {}
     spellings: dict[str, str] = {}
     for weight, occurrences in ((1.5, concepts), (1.0, free_phrases)):
-        for start, _, name in occurrences:
-            name = name.replace("’", "'")
-            key = name.lower().replace("'s ", " ").replace("-", " ").removesuffix("s")
+        for start, _, written in occurrences:
+            name, key, worth = as_term(written)
             # Prefer the spelling from inside a sentence to one capitalised by its place.
             if key not in spellings or name[0].islower():
                 spellings[key] = name
-            length = 1.0 if " " in name else 0.6
             place = TITLE_WEIGHT if start < title_length else 1.0
-            scores[key] = scores.get(key, 0.0) + weight * length * place
+            scores[key] = scores.get(key, 0.0) + weight * worth * place
     chosen: list[str] = []
     said = ""
     for key in sorted(scores, key=scores.__getitem__, reverse=True):

@@ -51,6 +51,13 @@ EVERYDAY_NAMES = {
         "Microglia": "microglial",
         "Synapses": "synaptic",
         "Retina": "retinal",
+        "Bone and Bones": "bone",
+        "Cardiovascular System": "cardiovascular",
+        "Corpus Striatum": "striatum striatal",
+        "Endothelium": "endothelial",
+        "Epithelium": "epithelial",
+        "Coronary Vessels": "coronary",
+        "Serum": "sera",
     },
 }
 HEADING = {
@@ -59,13 +66,13 @@ HEADING = {
     for heading, words in headings.items()
     for word in words.split()
 }
+SALTS = "hydrochloride sodium calcium sulfate mesylate maleate fumarate tartrate bromide".split()
 # Other forms of a name that mean the same thing, tried in turn.
 REWRITES = {
     "Chemical": [
-        (r"(?i) (hydrochloride|hcl|sodium|calcium|sulfate|mesylate|maleate|tartrate)$", ""),
+        (rf"(?i) (hcl|{'|'.join(SALTS)})$", ""),
         (r"(?i)^(di)?sodium (?=\w{8})", ""),
-        (r"$", " hydrochloride"),
-        (r"(?<=ium)$", " bromide"),
+        *((r"(?<=[a-z]{6})$", f" {salt}") for salt in SALTS),
         (r"(?<=[a-z]{4}in)e(?= [A-Z]$)", ""),
         (r"^(\([-+/±RS]+\)|[dlDL]{1,2}|\[\d+[A-Z]\w?\])-?(?=[a-z]{5})(?<![a-z])", ""),
         (r"(?<=[a-z]{3})ate$", "ic acid"),
@@ -79,6 +86,7 @@ REWRITES = {
         (r" ?\(\w+\)", ""),
         (r"^(.+) receptors?$", r"Receptors, \1"),
         (r"$", " protein"),
+        (r"^A ?(beta|β)\W?(1\W)?(4[02])?\W?$", "Amyloid beta-Peptides"),
         (r"(?i)(?<=\w)\W?(alpha|α)", "A"),
         (r"(?i)(?<=\w)\W?(beta|β)", "B"),
         (r"(?i)(?<=\w)\W?(gamma|γ)", "G"),
@@ -176,6 +184,14 @@ class Linker:
                 concept.type not in TARGETS[kind]
                 or (is_gene and kind != "Gene")
                 or (concept.type != kind and (is_symbol or (is_supplement and kind == "Gene")))
+                # "Kras" is the mouse's KRAS, but "April" is not APRIL.
+                or (
+                    is_symbol
+                    and is_obscure
+                    and name.isalpha()
+                    and name[1:].islower()
+                    and len(name) > 4
+                )
                 # A few letters stand for many things.
                 or (is_obscure and not is_gene and len(key) < 4 + (is_symbol and key.isalpha()))
             ):
@@ -203,7 +219,7 @@ class Linker:
             meaning.concept
             for name in (entry.name, *entry.terms)
             for meaning in self.lexicon.meanings(name_key(PROTEIN.sub("", name)))
-            if meaning.concept.id[:4] == "HGNC" and meaning.trust < Trust.ALIAS
+            if meaning.concept.id[:4] == "HGNC" and (meaning.trust < Trust.ALIAS or "-" in name)
         }
         return genes.pop() if len(genes) == 1 else concept
 

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 TOKENIZER_ONLY = "none"
 # Never from PyPI: packages of these names there are not AllenAI's.
 SCISPACY_URL = "https://s3-us-west-2.amazonaws.com/ai2-s2-scispacy/releases/v0.5.4/{}-0.5.4.tar.gz"
-SCISPACY_MODELS = ("en_core_sci_sm", "en_core_sci_md", "en_core_sci_lg")
+SCISPACY_MODELS = (
+    *(f"en_core_sci_{size}" for size in ("sm", "md", "lg")),
+    *(f"en_ner_{corpus}_md" for corpus in ("bc5cdr", "bionlp13cg", "craft", "jnlpba")),
+)
 DOTTED = re.compile(r"[A-Za-z][A-Za-z.]+\.")
 UNUSED_COMPONENTS = ["parser", "tagger", "attribute_ruler", "lemmatizer", "senter"]
 
@@ -71,6 +74,8 @@ def tokenizer_only() -> "Language":
     from scispacy.custom_tokenizer import combined_rule_tokenizer
 
     nlp = spacy.blank("en")
+    # Nothing asks for a word's shape or the like, which take half of the time for a new word.
+    nlp.vocab.lex_attr_getters = {}
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         nlp.tokenizer = combined_rule_tokenizer(nlp)
     # Keep "e.g." and "vs." whole, but drop contractions and emoticons such as "8)": after one

@@ -20,14 +20,16 @@ if TYPE_CHECKING:
 loading_encoder = threading.Lock()
 
 
+def spacy_name(typed: str) -> str:
+    return str(Path(typed).resolve()) if typed and Path(typed).is_dir() else typed
+
+
 def chosen_name(stage: Stage) -> str:
     """The setting if there is one; else the library keeps the model it has."""
     if stage == Stage.ENCODED:
         setting, default = encoders.canonical_name(settings.ENCODER), encoders.MINILM
     else:
-        setting, default = settings.SPACY_MODEL, TOKENIZER_ONLY
-        if setting and Path(setting).is_dir():
-            setting = str(Path(setting).resolve())
+        setting, default = spacy_name(settings.SPACY_MODEL), TOKENIZER_ONLY
     current = stages.active(stage)
     return setting or (current.name if current else default)
 

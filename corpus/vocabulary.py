@@ -35,3 +35,9 @@ def of_library() -> Lexicon | None:
 
     folder = settings.MODELS_DIR / f"vocabulary-{fingerprint}"
     return open_built(lambda: build_once(folder, copy), open_lexicon)
+
+
+def sources() -> dict[str, str]:
+    """The library's vocabularies, each with its version if it states one."""
+    lexicon = of_library()
+    return lexicon.sources if lexicon else {}

@@ -19,7 +19,7 @@ COMMANDS = {
     "annotate": "find the entities and relations in any text, as PubTator or BioC JSON",
     "export": "write papers as RIS, .nbib, BibTeX, CSV or JSON Lines",
     "status": "show the corpora, the models and each stage's progress",
-    "setup": "download MeSH and the models now, or change the preset",
+    "setup": "download the vocabularies and models now, or change them",
     "reindex": "rebuild the search indexes from the database",
     "invite": "print a one-time link that makes an account",
     "backup": "write the whole library to one file, even while it runs",

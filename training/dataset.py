@@ -1,4 +1,4 @@
-"""All texts as one stream of numbers, so that fitting needs only torch and NumPy."""
+"""All texts as one stream of numbers."""
 
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -16,13 +16,19 @@ from biotext.tagger import scheme
 from biotext.tagger.reading import network_input, own_sorts, place_of, read
 from biotext.vocabularies.entry import Entry
 from training import corpora
-from training.network import UNKNOWN, WORD_WIDTH
+from training.network import UNKNOWN, WIDTH
 
 LEAST_USES = 4
 # BioRED calls these Species, and Species-800 does not.
 PEOPLE = set("patient patients man men woman women inpatients outpatients".split())
 # AnatEM's tumours and cultures are Disease and CellLine elsewhere.
 MAY_COINCIDE = [{"Anatomy", "Disease"}, {"Anatomy", "CellLine"}]
+
+
+def mark(tags: NDArray[np.int8], first: int, last: int, kind: str) -> None:
+    own = tags[first : last + 1, scheme.TYPES.index(kind)]
+    own[:] = scheme.INSIDE
+    own[0], own[-1] = (scheme.BEGIN, scheme.END) if last > first else (scheme.SINGLE,) * 2
 
 
 def tags_of(document: corpora.Document, pieces: Pieces) -> NDArray[np.int8]:
@@ -42,8 +48,7 @@ def tags_of(document: corpora.Document, pieces: Pieces) -> NDArray[np.int8]:
         for column, kind in enumerate(scheme.TYPES):
             if {kind, label.type} not in MAY_COINCIDE:
                 span[:, column] = np.maximum(span[:, column], scheme.OUTSIDE)
-        own[:] = scheme.INSIDE
-        own[0], own[-1] = (scheme.BEGIN, scheme.END) if last > first else (scheme.SINGLE,) * 2
+        mark(tags, first, last, label.type)
     return np.pad(tags, ((1, 1), (0, 0)))
 
 
@@ -62,11 +67,13 @@ def first_vectors(words: list[str], cache: Path) -> NDArray[np.int8]:
     encoder = load_encoder(MINILM, cache)
     vectors = encoder.encode_queries(words)
     vectors -= vectors.mean(axis=0)
-    vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -WORD_WIDTH:]
+    vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -WIDTH:]
     return np.clip(np.round(vectors / vectors.std() * 16), -127, 127).astype(np.int8)
 
 
-def write_dataset(data: Path, lexicon: Lexicon, entries: list[Entry], target: Path) -> None:
+def write_dataset(
+    data: Path, lexicon: Lexicon, entries: list[Entry], cache: Path, target: Path
+) -> None:
     documents = [*corpora.labelled(data), *corpora.unlabelled(data)]
     numbers: dict[str, int] = {"\n": 0}
     stream, clues, heads, tags = [], [], [], []
@@ -103,5 +110,5 @@ def write_dataset(data: Path, lexicon: Lexicon, entries: list[Entry], target: Pa
         sorts=np.array([own_sorts(lexicon, word) for word in words], np.int16),
         in_names=np.array([in_names.get(word, 0) for word in words], np.int16),
         table=np.frombuffer("\0".join(table).encode(), np.uint8),
-        vectors=first_vectors(table, target.parent / "models"),
+        vectors=first_vectors(table, cache),
     )

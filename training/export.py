@@ -1,6 +1,7 @@
-"""From the student's weights to the int8 graphs that ship."""
+"""From the trained weights to the int8 graphs that ship."""
 
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -9,24 +10,24 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from biotext.tagger.network import CONTEXT_FILE, TABLE_FILE, WORDS_AT_ONCE, WORDS_FILE
 from biotext.tagger.scheme import LETTERS
-from training.network import Student
+from training.network import WIDTH, Network
 
 
 class Chances(torch.nn.Module):
-    def __init__(self, student: Student) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
-        self.student = student
+        self.network = network
 
     def forward(
         self, words: torch.Tensor, clues: torch.Tensor, heads: torch.Tensor
     ) -> torch.Tensor:
-        return self.student(words[:, None], clues[:, None], words[heads][:, None])[:, 0].softmax(-1)
+        return self.network(words[:, None], clues[:, None], words[heads][:, None])[:, 0].softmax(-1)
 
 
 def write_graph(
     network: torch.nn.Module, inputs: dict[str, torch.Tensor], target: Path, rounded: list[str]
 ) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         exact = Path(scratch, "exact.onnx")
         torch.onnx.export(
             network.eval(),
@@ -43,18 +44,14 @@ def write_graph(
         )
 
 
-def export(weights: Path, dataset: Path, folder: Path) -> None:
-    with np.load(weights) as arrays:
-        state = {name: torch.from_numpy(array) for name, array in arrays.items()}
-    student = Student(len(state["words.table.weight"]))
-    student.load_state_dict(state)
+def export(network: Network, dataset: Path, folder: Path) -> None:
     numbers = torch.zeros(WORDS_AT_ONCE, dtype=torch.int32)
     spelled = torch.zeros(WORDS_AT_ONCE, LETTERS, dtype=torch.int32)
-    vectors = torch.zeros(WORDS_AT_ONCE, Student.width)
+    vectors = torch.zeros(WORDS_AT_ONCE, WIDTH)
     # A word's vector must not depend on the words beside it, so only the table is rounded.
     inputs = {"letters": spelled, "rows": numbers, "sorts": numbers.clone()}
-    write_graph(student.words, inputs, folder / WORDS_FILE, ["Gather"])
+    write_graph(network.words, inputs, folder / WORDS_FILE, ["Gather"])
     inputs = {"words": vectors, "clues": numbers, "heads": numbers.clone()}
-    write_graph(Chances(student), inputs, folder / CONTEXT_FILE, ["LSTM", "MatMul"])
+    write_graph(Chances(network), inputs, folder / CONTEXT_FILE, ["LSTM", "MatMul"])
     with np.load(dataset) as arrays:
         (folder / TABLE_FILE).write_bytes(arrays["table"].tobytes())

@@ -48,11 +48,13 @@ def write_linker(documents: Iterable[Document], lexicon: Lexicon, ids: Ids, fold
             name = text[start:end]
             concept = ids.ours(theirs, kind)
             # A family has several ids, and so votes against each; another species' gene has none.
-            if concept or (kind != "Gene" or "," in theirs):
-                if kind in ("Chemical", "Disease", "Gene") and name not in defined:
-                    for key in [name_key(name), *[loose_key(name)] * (kind == "Disease")]:
-                        votes[kind, key][document.pmid] = concept
-                        spelled[kind, key] = name
+            is_telling = kind in ("Chemical", "Disease") or (
+                kind == "Gene" and (concept or "," in theirs)
+            )
+            if is_telling and name not in defined:
+                for key in [name_key(name), *[loose_key(name)] * (kind == "Disease")]:
+                    votes[kind, key][document.pmid] = concept
+                    spelled[kind, key] = name
     plain = Linker(lexicon, {})
     learned = {}
     for (kind, key), papers in votes.items():

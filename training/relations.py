@@ -52,7 +52,7 @@ PHRASINGS = {
 }
 WEAK_WEIGHT = 0.25
 LEAST_USES = 2
-PENALTY = 2.0
+PENALTY = 4.0
 
 
 class Example(NamedTuple):
@@ -87,7 +87,7 @@ def labelled(document: Document, annotation: Annotation, lexicon: Lexicon) -> It
 
 
 def weakly_labelled(pairs: list[Pair]) -> Iterator[Example]:
-    """What some abstracts plainly say that a drug treats, the others are taken not to blame on it."""
+    """What some abstracts plainly say that a drug treats, others are taken not to blame on it."""
     pairs = [pair for pair in pairs if pair.types == DRUG_AND_DISEASE]
     phrased = [
         {

@@ -16,6 +16,8 @@ from marisa_trie import Trie
 from biotext.annotation import TOPIC
 from biotext.lexicon.layout import SORTS, Trust, loose_key
 from biotext.names import name_key, words_of
+from biotext.phenotypes import write_phenotypes
+from biotext.phenotypes.wordings import depths
 from biotext.stopwords import COMMON_WORDS, NO_ENTITY
 from biotext.vocabularies import Files
 from biotext.vocabularies.entry import Entry
@@ -74,9 +76,15 @@ def sort_of(entry: Entry, trust: Trust) -> str:
 def write_names(entries: list[Entry], folder: Path) -> None:
     """A trie of keys, and for each key a run of meanings: trust, row, whether a symbol, sort."""
     meanings = defaultdict(set)
+    findings = depths([entry for entry in entries if entry.type == "Phenotype"])
     for row, entry in enumerate(entries):
         for name, trust in names_of(entry):
             sort = SORTS.index(sort_of(entry, trust))
+            # HPO also has "Mild" and "Onset", and HGNC has "hole".
+            is_modifier = entry.type == "Phenotype" and entry.id not in findings
+            is_nickname = entry.id[:4] == "HGNC" and name.isalpha() and name.islower()
+            if is_modifier or (is_nickname and trust == Trust.ALIAS):
+                trust = Trust.ORDINARY
             if key := name_key(name):
                 meanings[key].add((int(trust), row, is_symbol(name), sort))
                 if entry.type == "Disease" and not is_symbol(name):
@@ -111,6 +119,7 @@ def write_lexicon(files: Files, folder: Path) -> None:
     entries = list({entry.id: entry for entry in files.entries()}.values())
     write_names(entries, folder)
     write_entries(entries, folder / "concepts.sqlite3")
+    write_phenotypes([entry for entry in entries if entry.type == "Phenotype"], folder)
     (folder / "sources.json").write_text(json.dumps(files.versions()))
     digest = hashlib.blake2b(msgspec.json.encode(entries), digest_size=8)
     (folder / "version").write_text(digest.hexdigest())

@@ -6,8 +6,8 @@ from biotext.annotation import TOPIC
 from biotext.names import word_key, words_of
 from biotext.words import STOP_WORDS
 
-# Raise this when a change alters what is compiled, so that libraries are annotated again.
-FORMAT = 2
+# Raise this when a change alters what is compiled, here or in `biotext.phenotypes`.
+FORMAT = 3
 
 
 class Trust(IntEnum):

@@ -13,8 +13,6 @@ import numpy as np
 
 from biotext.phenotypes.wordings import analyse
 
-# To be raised with any change to what is written, the shipped vectors included.
-FORMAT = 1
 # The first rows are no roots: punctuation or an unknown word, and a filler.
 BREAK, FILLER = 0, 1
 OMITTED = 0

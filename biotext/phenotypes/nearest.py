@@ -65,7 +65,10 @@ def nearest(index: Index, words: Phrase) -> str | None:
     if BREAK in map(index.rows.__getitem__, words):
         return None
     candidates, vector = sharing(index, forms), index.query(forms)
-    cosines = index.arrays.wording_vectors[candidates].astype(np.float32) @ vector
+    # Not by BLAS, whose threads take longer to wake than this takes.
+    cosines = np.einsum(
+        "ij,j->i", index.arrays.wording_vectors[candidates].astype(np.float32), vector
+    )
     close = np.flatnonzero(cosines >= LEAST_COSINE)
     for wording in candidates[close[np.argsort(-cosines[close], kind="stable")[:TRIED]]]:
         is_typical = index.arrays.concept_vectors[wording] @ vector >= LEAST_CONCEPT_COSINE

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-SHIPPED = Path(__file__).parent.parent / "weights" / "term-vectors.npz"
+from biotext.weights import WEIGHTS
+
+SHIPPED = WEIGHTS / "term-vectors.npz"
 
 
 class TermVectors(NamedTuple):

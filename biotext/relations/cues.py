@@ -10,7 +10,8 @@ CUES = {
         elicit produc develop occur after$ following$ due$ secondary related$ result attribut risk
         inciden experienc lead$ leads$ led$ exacerbat worsen aggravat overdos poison intoxic abuse
         exposure exposed reaction linked responsible injur receiv during$ taking$ model \w+genic$
-        increas withdraw
+        increas withdraw observ noted$ reported$ present suffer event common frequen case treated$
+        administ inject infus ingest dose
     """,
     "treats": r"""
         treat \w*therap prevent prophyla protect \w+protect ameliorat attenuat alleviat reliev

@@ -20,6 +20,24 @@ IN_A_LIST = frozenset([",", "and", "or", "(", ")", "/"])
 DIRECTED = frozenset(["increases", "decreases"])
 # Stems that announce the agent, where it comes second.
 MARKS_AGENT = frozenset("by after follow upon with inhibi antago agonis blocke activa".split())
+PLAIN_BLAME = frozenset(
+    [
+        "CD=- induceed",
+        "CD=induceed",
+        "CD=- associed",
+        "CD=- relateed",
+        "DC=induceed by",
+        "DC=caused by",
+        "DC=associed with",
+        "DC=due to",
+        "DC=after",
+        "DC=follow",
+        "DC=during",
+        "CD=caused",
+        "CD=causes",
+        "CD=",
+    ]
+)
 FARTHEST = 40
 # A sentence with more entities than this is a table or a catalogue.
 MOST_ENTITIES = 24
@@ -110,6 +128,18 @@ class Sentence:
             kinds = kinds - DIRECTED | {"interacts_with"}
         return Statement(self.start, self.end, kinds, features) if kinds else None
 
+    def unattributed(self, target: int) -> Statement | None:
+        """ "Side effects included nausea" is said of the drug that the text is about."""
+        near = NO_CUES.union(*self.cues[max(target - 8, 0) : target + 5])
+        if "causes" not in self.all_cues or "doubt" in near:
+            return None
+        features = [
+            f"alone {'C' in self.stems} {self.start == 0}",
+            *self.around(target, "alone o"),
+            *(f"alone {stem}" for stem in set(self.stems)),
+        ]
+        return Statement(self.start, self.end, frozenset(["causes"]), features)
+
 
 def chemical_acts(order: str, between: list[str]) -> bool:
     """In "insulin lowers glucose" it does not, so that the chemical cannot be said to decrease."""
@@ -126,7 +156,8 @@ def sentences_with_pairs(
         by_sentence[bisect_right(starts, mention.start)].append(mention)
     borders = [*starts, len(pieces.text)]
     for number, inside in by_sentence.items():
-        if len({each.type for each in inside if each.concept}) > 1 and len(inside) <= MOST_ENTITIES:
+        types = {each.type for each in inside if each.concept}
+        if (len(types) > 1 or "Disease" in types) and len(inside) <= MOST_ENTITIES:
             yield Sentence(pieces, borders[number - 1], borders[number], inside)
 
 
@@ -138,11 +169,22 @@ def pairs_in(
     for mention in mentions:
         if mention.type in MARKS and (not outermost or mention.start >= outermost[-1].end):
             outermost.append(mention)
+    counts = Counter((each.type, each.concept) for each in outermost if each.concept)
+    if len({kind for kind, _ in counts}) < 2:
+        return []
+    title_end = starts[1] if len(starts) > 1 else 0
+    in_title = {each.concept for each in outermost if each.start < title_end}
+    chemicals = [concept for (kind, concept), _ in counts.most_common() if kind == "Chemical"]
+    subjects = [concept for concept in chemicals if concept in in_title][:3] or chemicals[:1]
     statements = defaultdict(list)
     contexts: dict[str, set[str]] = defaultdict(set)
     for sentence in sentences_with_pairs(pieces, starts, outermost):
         for (kind, subject), places in sentence.places.items():
             contexts[subject].update(*(sentence.around(each, MARKS[kind])[::3] for each in places))
+            if kind == "Disease" and subjects and (statement := sentence.unattributed(places[0])):
+                for chemical in subjects:
+                    if ("Chemical", chemical) not in sentence.places:
+                        statements[("Chemical", kind), chemical, subject].append(statement)
             for (other, target), others in sentence.places.items():
                 if (kinds := KINDS_BY_TYPES.get((kind, other))) and subject != target:
                     _, one, two = min((abs(a - b), a, b) for a in places for b in others)
@@ -151,10 +193,14 @@ def pairs_in(
     if not statements:
         return []
 
-    counts = Counter((each.type, each.concept) for each in outermost if each.concept)
-    title_end = starts[1] if len(starts) > 1 else 0
-    in_title = {each.concept for each in outermost if each.start < title_end}
     broader = frozenset().union(*(lexicon.ancestors(key) for _, key in counts if key[0] == "M"))
+
+    plainly = {
+        (subject, target)
+        for (_, subject, target), said in statements.items()
+        if any(not PLAIN_BLAME.isdisjoint(each.features) for each in said)
+    }
+    blamed = {concept for pair in plainly for concept in pair}
 
     def standing(kind: str, concept: str) -> list[str]:
         """How central a concept is to the text."""
@@ -165,6 +211,8 @@ def pairs_in(
             f"{mark} rank {min(3, sum(number > count for number in rivals))}",
             f"{mark} of {len(rivals).bit_length()}",
             f"{mark} broader {concept in broader}",
+            f"{mark} blamed {concept in blamed}",
+            *(f"{mark} under {each}" for each in lexicon.ancestors(concept)),
             *contexts[concept],
         ]
 
@@ -177,8 +225,11 @@ def pairs_in(
             said,
             [
                 f"said {len(said).bit_length()}",
+                f"together {sum(each.features[0][0] != 'a' for each in said).bit_length()}",
                 f"titled {subject in in_title} {target in in_title}",
                 f"last {said[-1].start >= starts[-2:][0]}",
+                f"both {subject} {target}",
+                f"blamed {subject in blamed} {target in blamed} {(subject, target) in plainly}",
                 *standings[types[0], subject],
                 *standings[types[1], target],
             ],

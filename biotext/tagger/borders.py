@@ -17,7 +17,9 @@ VARIANT = re.compile(
 )
 # Every variant has a digit after a letter or a dot; most texts are ruled out by this at once.
 MAY_HOLD_VARIANT = re.compile(r"\d(?:(?<=rs\d)|(?<=[cgm]\.\d)|(?<=[cgm]\.[-*]\d)|[A-Z](?:/|[a-z]))")
-LOCANT = re.compile(r"\d['′]?,\d|\d['′]?[a-zH]?-[A-Za-z(\[]|[NOS],[NOS]|[RSEZ+±-]\)-")
+LOCANT = re.compile(
+    r"\d['′]?,\d|\d['′]?[a-zH]?-[A-Za-z(\[]|[NOS],[NOS]|[RSEZ+±-]\)-|[a-z][(\[][a-z,]{1,5}[)\]][a-z]"
+)
 CHEMICAL_PART = re.compile(
     r"[-,'′()\[\]{}+±]|\d{1,2}[A-Za-z]?|[A-Za-z]|cis|trans|tert|bis|tris|alpha|beta|gamma"
     r"|\w*(?:yl|oxy|[dmnrtxz]o|[aeiy]ne|ole?|one|ide|ate|[a-z]in|an|en|oic|lic|ium)"
@@ -81,6 +83,8 @@ def mended(reading: Reading, span: Span) -> Span | None:
     first, last = span[:2]
     if first == last:
         return span if words[first][0].isalnum() else None
+    if not BRACKET.search(reading.text_at(first, last)):
+        return span
     for wider in ((first, last), (first, last + 1), (first - 1, last)):
         if wider[0] >= 0 and wider[1] < len(words) and not unpaired(words, *wider):
             return Span(*wider, span.type, span.chance)

@@ -21,6 +21,7 @@ from biotext.tagger.reading import place_of, read
 from biotext.tagger.scheme import Span, candidates
 from biotext.weights import WEIGHTS
 
+COMPONENT = "litrec_tagger"
 TEXTS_AT_ONCE = 16
 SCISPACY_LABELS = {
     "Chemical": "CHEMICAL SIMPLE_CHEMICAL AMINO_ACID CHEBI",
@@ -92,7 +93,7 @@ class ModelEntities:
         return doc
 
 
-@Language.factory("litrec_tagger")
+@Language.factory(COMPONENT)
 def make_tagger(nlp: Language, name: str, lexicon: str) -> Tagger | ModelEntities:
     """`lexicon` is the folder of a compiled one."""
     labels = {label for labels in nlp.pipe_labels.values() for label in labels}

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from biotext.errors import Unavailable
 from biotext.files import download
 from biotext.names import name_key
 from biotext.vocabularies.entry import Entry
@@ -59,8 +60,14 @@ def find(folder: Path) -> Files:
 def fetch(folder: Path, addresses: Addresses) -> Files:
     """DrugBank is left out: it asks for a visit to its site."""
     download_mesh(folder, addresses.mesh)
-    download(addresses.hgnc, folder / "hgnc_complete_set.txt")
-    download(addresses.hpo, folder / "hp.obo")
+    for name, url, file in (
+        ("HGNC", addresses.hgnc, "hgnc_complete_set.txt"),
+        ("HPO", addresses.hpo, "hp.obo"),
+    ):
+        try:
+            download(url, folder / file)
+        except Unavailable as failure:
+            raise Unavailable(f"{name} could not be downloaded: {failure}") from failure
     return find(folder)
 
 

@@ -9,12 +9,15 @@ from scispacy.abbreviation import AbbreviationDetector
 
 from biotext import annotator as annotator_module
 from biotext.abbreviations import definitions
+from biotext.annotation import Correction
 from biotext.annotator import Annotator
 from biotext.encoders import Article
 from biotext.errors import Unavailable
-from biotext.spacy_models import load_pipeline
+from biotext.spacy_models import load_pipeline, tokenizer_only
 from biotext.words import stems
 from corpus import engines, vocabulary
+
+ASPIRIN, MI, PET = "MESH:D001241", "MESH:D009203", "MESH:D049268"
 
 
 @pytest.fixture
@@ -22,43 +25,145 @@ def annotator():
     return engines.annotator("none", vocabulary.from_source())
 
 
-def found(annotator, abstract, title="Title"):
-    [annotation], _ = annotator.annotate([Article(title, abstract)])
-    text = f"{title} {abstract}"
-    return [(text[m.start : m.end], m.type) for m in annotation.mentions]
+def annotation_of(annotator, abstract, title="Title", corrections=()):
+    [annotation], _ = annotator.annotate([Article(title, abstract)], corrections)
+    return annotation, f"{title} {abstract}"
+
+
+def found(annotator, abstract, kinds, title="Title", corrections=()):
+    annotation, text = annotation_of(annotator, abstract, title, corrections)
+    return [(text[m.start : m.end], m.concept) for m in annotation.mentions if m.type in kinds]
 
 
 @pytest.mark.parametrize(
-    ("text", "mentions"),
+    ("text", "kind", "mentions"),
     [
-        ("In Alzheimer’s disease.", [("Alzheimer’s disease", "Disease")]),
-        ("TNF-α in HeLa cells", [("TNF-α", "Gene"), ("HeLa cells", "CellLine")]),
-        ("brain disease of mice", [("brain disease", "Disease"), ("mice", "Species")]),
-        ("the brain. Disease follows", [("brain", "Anatomy")]),
-        ("MICE imputed data on Mice", [("Mice", "Species")]),
-        ("Soluble tau", [("tau", "Gene")]),
-        ("AIDS, but hearing aids", [("AIDS", "Disease")]),
-        ("TREM2 and flortaucipir", [("TREM2", "Gene"), ("flortaucipir", "Chemical")]),
-        ("an animal disease model", [("animal disease model", "Topic")]),
-        ("These lead to an advantage (n = 30), with no term for aspirins' brains.", []),
+        ("Patients with Alzheimer’s disease.", "Disease", {"Alzheimer’s disease": "MESH:D000544"}),
+        ("Two myocardial infarctions occurred.", "Disease", {"myocardial infarctions": MI}),
+        ("Serum TNF-α levels rose.", "Gene", {"TNF-α": "HGNC:11892"}),
+        ("Expression of Trem2 was low.", "Gene", {"Trem2": "HGNC:17761"}),
+        ("The cat was fed, and it was well.", "Gene", {}),
+        ("We found aspirin-induced ulcers.", "Chemical", {"aspirin": "MESH:D001241"}),
+        ("They took 2-acetoxybenzoic acid.", "Chemical", {"2-acetoxybenzoic acid": "MESH:D001241"}),
+        ("They were given zolbetinib daily.", "Chemical", {"zolbetinib": ""}),
+        ("It was silenced in HeLa cells.", "CellLine", {"HeLa": "MESH:D006367"}),
+        ("We studied the brains of mice.", "Species", {"mice": "MESH:D051379"}),
+        ("We studied the brains of mice.", "Anatomy", {"brains": "MESH:D001921"}),
+        (
+            "It was seen by positron emission tomography.",
+            "Topic",
+            {"positron emission tomography": PET},
+        ),
+        ("We saw c.35delG and rs429358.", "Variant", {"c.35delG": "", "rs429358": ""}),
+        ("We searched CINAHL in April for PET trials (NCT02622321).", "Gene Variant Chemical", {}),
     ],
 )
-def test_mesh_names(annotator, text, mentions):
-    assert found(annotator, text) == mentions
+def test_entities_and_their_concepts(annotator, text, kind, mentions):
+    assert dict(found(annotator, text, kind.split())) == mentions
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "1-methyl-4-phenyl-1,2,3,6-tetrahydropyridine",
+        "2-(4-chlorophenyl)-1,3-thiazole",
+        "N,N-dimethylformamide",
+        "3-(4,5-dimethylthiazol-2-yl)-2,5-diphenyltetrazolium bromide",
+        "benzo[a]pyrene",
+    ],
+)
+def test_chemical_names_keep_their_brackets_and_commas(annotator, name):
+    assert found(annotator, f"Rats were treated with {name}, and then killed.", ["Chemical"]) == [
+        (name, "")
+    ]
+
+
+def test_nested_names_give_both_entities(annotator):
+    assert found(annotator, "NFAT binds the IL-2 promoter in T cells.", ["Gene"])[-2:] == [
+        ("IL-2 promoter", "HGNC:6001"),
+        ("IL-2", "HGNC:6001"),
+    ]
+    text = "The patient had a brain disease."
+    assert [name for name, _ in found(annotator, text, ["Disease", "Anatomy"])] == [
+        "brain disease",
+        "brain",
+    ]
+
+
+def test_alternatives_are_two_variants(annotator):
+    annotation, text = annotation_of(annotator, "The ALK mutations G1123S/D confer resistance.")
+    variants = [m.name or text[m.start : m.end] for m in annotation.mentions if m.type == "Variant"]
+    assert variants == ["G1123S", "G1123D"]
+
+
+def test_a_denied_finding_is_marked(annotator):
+    annotation, _ = annotation_of(annotator, "She had ataxia but no seizures.")
+    findings = {m.concept: m.negated for m in annotation.mentions if m.type == "Phenotype"}
+    assert findings == {"HP:0001251": False, "HP:0001250": True}
 
 
 def test_no_name_runs_from_the_title_into_the_abstract(annotator):
-    assert found(annotator, "Disease is rare.", title="The brain") == [("brain", "Anatomy")]
+    assert ("brain Disease", "MESH:D001927") not in found(
+        annotator, "Disease is rare.", ["Disease"], title="The brain"
+    )
 
 
 def test_an_abbreviation_means_what_its_abstract_says(annotator):
-    assert found(annotator, "Myocardial infarction (MI) kills. MI-like, not MIX.", "MI") == [
-        ("MI", "Disease"),
-        ("Myocardial infarction", "Disease"),
-        ("MI", "Disease"),
-        ("MI", "Disease"),
+    text = "Myocardial infarction (MI) kills. Two MIs, and a MIX."
+    assert found(annotator, text, ["Disease"], "MI") == [
+        (name, MI) for name in ("MI", "Myocardial infarction", "MI", "MIs")
     ]
-    assert found(annotator, "An almost ideal demand system (AIDS) was fitted. AIDS fits.") == []
+    text = "An almost ideal demand system (AIDS) was fitted to patients with AIDS."
+    assert "MESH:D000163" not in dict(found(annotator, text, ["Disease", "Topic"])).values()
+    text = "A computerized adaptive test (CAT) was given. CAT expression and CAT activity rose."
+    assert "HGNC:1516" not in dict(found(annotator, text, ["Gene"])).values()
+
+
+def test_an_admins_synonym_and_block(annotator):
+    text = "A dodgy ticker (DT) followed aspirin. DT is rare."
+    corrections = (Correction("dodgy tickers", MI), Correction("Aspirin", "", is_block=True))
+    assert found(annotator, text, ["Disease", "Chemical"], corrections=corrections) == [
+        (name, MI) for name in ("dodgy ticker", "DT", "DT")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "relation"),
+    [
+        ("Aspirin for the prevention of myocardial infarction.", ("treats", ASPIRIN, MI)),
+        ("We report aspirin-induced myocardial infarction.", ("causes", ASPIRIN, MI)),
+        (
+            "TREM2 variants are associated with Alzheimer's disease.",
+            ("associated_with", "HGNC:17761", "MESH:D000544"),
+        ),
+        ("Aspirin inhibited TNF-α expression.", ("decreases", ASPIRIN, "HGNC:11892")),
+        ("Aspirin and myocardial infarction were recorded.", None),
+        ("Aspirin did not cause myocardial infarction.", None),
+        ("Does aspirin cause myocardial infarction?", None),
+    ],
+)
+def test_a_relation_needs_a_sentence_that_states_it(annotator, sentence, relation):
+    annotation, text = annotation_of(annotator, f"We read the charts. {sentence} That is all.")
+    stated = [(r.kind, r.subject, r.object, text[r.start : r.end]) for r in annotation.relations]
+    assert stated == ([(*relation, sentence)] if relation else [])
+
+
+def test_a_text_is_annotated_alike_in_any_company(annotator):
+    articles = [
+        Article(f"Study {n}", f"TREM{n} and zolbetinib-{n} in rats with AD.") for n in range(50)
+    ]
+    fresh = Annotator(annotator.lexicon, *annotator.source)
+    assert [fresh.annotate([each])[0][0] for each in articles] == annotator.annotate(articles)[0]
+
+
+def test_the_tagger_is_a_spacy_component(annotator):
+    nlp = tokenizer_only()
+    nlp.add_pipe("litrec_tagger", config={"lexicon": str(annotator.lexicon.folder)})
+    doc = nlp("A case of aspirin-induced asthma.")
+    assert [(doc._.reading.text_at(*span[:2]), span.type) for span in doc._.spans] == [
+        ("aspirin", "Chemical"),
+        ("asthma", "Disease"),
+    ]
 
 
 def test_abbreviations_agree_with_scispacy(annotator):
@@ -78,19 +183,26 @@ def test_key_terms(annotator):
         "These results suggest that hippocampal atrophy precedes AD."
     )
     [annotation], _ = annotator.annotate([Article("Sleep quality in AD", abstract)])
-    assert annotation.key_terms == ["Alzheimer's disease", "Sleep quality", "hippocampal atrophy"]
+    assert annotation.key_terms == ["Alzheimer's disease", "hippocampal atrophy", "Sleep quality"]
 
 
-PIECES = ["brain", "Alzheimer", "'s", "disease", "(AD)", "AD", "İ", "ß", "é", "α", "(", ")", "-"]
+PIECES = [
+    *("brain", "Alzheimer", "'s", "disease", "(AD)", "AD", "İ", "ß", "é", "α", "(", ")", "-", "."),
+    *("aspirin", "induced", "IL-2", "promoter", "G12S/D", "no", "seizures", "small", "kidneys"),
+]
+WORDS = st.sampled_from(PIECES) | st.text(max_size=3)
 
 
-@given(st.lists(st.sampled_from([*PIECES, " ", " ", "\n"]) | st.text(max_size=3)).map("".join))
-def test_mentions_are_ordered_and_inside_the_text(annotator, abstract):
+@given(st.lists(st.tuples(WORDS, st.sampled_from(["", " ", " ", "\n"])).map("".join)).map("".join))
+def test_mentions_are_ordered_and_inside_the_text_and_never_cross(annotator, abstract):
     [annotation], concepts = annotator.annotate([Article("", abstract)])
-    borders = [place for m in annotation.mentions for place in (m.start, m.end)]
-    assert borders == sorted(borders)
-    assert all(0 < place <= len(abstract) + 1 for place in borders)
-    assert {m.concept for m in annotation.mentions} == {concept.id for concept in concepts}
+    spans = [(m.start, m.end) for m in annotation.mentions]
+    assert spans == sorted(spans, key=lambda span: (span[0], -span[1]))
+    assert all(0 < start < end <= len(abstract) + 1 for start, end in spans)
+    assert not any(a < c < b < d for a, b in spans for c, d in spans)
+    linked = {m.concept for m in annotation.mentions} - {""}
+    assert linked == {concept.id for concept in concepts}
+    assert all({each.subject, each.object} <= linked for each in annotation.relations)
 
 
 def test_the_tokenizer_forgets_old_words(annotator, monkeypatch):
@@ -140,6 +252,15 @@ def test_a_scispacy_archive_gives_key_terms(annotator, tmp_path):
     [annotation], _ = trained.annotate([Article("Aspirin and quality of sleep in divers", "")])
     assert annotation.key_terms == ["quality of sleep", "Aspirin"]
     assert trained.version != annotator.version
+
+
+def test_a_scispacy_model_with_types_takes_the_taggers_place(annotator, tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "DISEASE", "pattern": "heart attack"}])
+    nlp.to_disk(tmp_path / "model")
+    theirs = Annotator(annotator.lexicon, str(tmp_path / "model"), tmp_path / "cache", None)
+    text = "They took zolbetinib after a heart attack."
+    assert found(theirs, text, ["Disease", "Chemical"]) == [("heart attack", MI)]
 
 
 @pytest.mark.parametrize(
