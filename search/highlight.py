@@ -7,6 +7,7 @@ from itertools import pairwise
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from biotext.sentences import sentence_starts
 from biotext.words import WORD, word_stems
 from corpus.papers import FullPaper
 from search.index import Snapshot
@@ -14,7 +15,6 @@ from search.markup import Links, Markup, Span
 from search.query import ParsedQuery
 
 PASSAGE_LENGTH = 320
-SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bvs\.)(?<!\bal\.)\s+(?=[A-Z(\[])|\n")
 
 
 class Highlighted(Markup):
@@ -54,8 +54,8 @@ class Highlighted(Markup):
             yield label, self.html(start, self.abstract_start + line.end())
 
     def sentences(self) -> list[Span]:
-        breaks = [each.end() for each in SENTENCE_BREAK.finditer(self.text, self.abstract_start)]
-        return list(pairwise([self.abstract_start, *breaks, len(self.text)]))
+        starts = [self.abstract_start + each for each in sentence_starts(self.citation.abstract)]
+        return list(pairwise([*starts, len(self.text)]))
 
     def passage(self, index: Snapshot) -> SafeString:
         """The run of sentences that covers most of the query, rare words counting most."""

@@ -29,7 +29,9 @@ class RelationModel:
         return np.add.reduceat(self.weights[rows].astype(float), starts).tolist()
 
     def relations(self, pairs: list[Pair]) -> Iterator[Relation]:
-        lists = [each.features for pair in pairs for each in (pair, *pair.statements)]
+        lists = []
+        for pair in pairs:
+            lists += [pair.features, *(each.features for each in pair.statements)]
         scores = iter(self.scores(lists) if pairs else ())
         for pair in pairs:
             standing = next(scores)

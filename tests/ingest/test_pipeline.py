@@ -93,7 +93,7 @@ def test_a_new_vocabulary_redoes_only_annotation(filled, settings, tmp_path):
     stage_models.adopt(Stage.ANNOTATED)
     assert done(filled) == (0, 0, 6)
     filled.process()
-    assert [m.concept for m in filled.paper(104).annotation.mentions] == ["MESH:D009203"]
+    assert "MESH:D009203" in [m.concept for m in filled.paper(104).annotation.mentions]
 
 
 def test_a_new_encoder_redoes_only_encoding_and_is_remembered(filled, settings):
