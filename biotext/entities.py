@@ -138,7 +138,9 @@ class Entities:
                 is_apart = not name[start - 1 : start].strip() and not name[end : end + 1].strip()
                 is_free = all(end <= each.start or each.end <= start for each in found)
                 fits = is_apart and is_free and concept.type in NESTED_TYPES[kind]
-                if fits and (linked := self.linker.link(name[start:end], concept.type)):
+                linked = self.linker.link(name[start:end], concept.type) if fits else None
+                # In a gene's name only another gene counts, and not a word such as "kinase".
+                if linked and (kind != "Gene" or linked.id.startswith("HGNC")):
                     found.append(Found(start, end, concept.type, linked))
         return found
 

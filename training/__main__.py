@@ -56,7 +56,7 @@ def train_relations(workshop: Workshop, labelled: list[corpora.Document]) -> Non
     examples = [
         example
         for both in zip(related, annotations, strict=True)
-        for example in relations.labelled(*both, lexicon)
+        for example in relations.from_corpora(*both, lexicon)
     ]
     pairs = [relations.pairs_of(*both, lexicon) for both in zip(ordinary, others, strict=True)]
     examples += relations.weakly_labelled([pair for some in pairs for pair in some])

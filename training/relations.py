@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
-from biotext.annotation import Annotation
+from biotext.annotation import Annotation, Mention
 from biotext.lexicon import Lexicon
 from biotext.pieces import split
 from biotext.relations import KINDS, MODEL_FILE
@@ -50,6 +50,10 @@ PHRASINGS = {
         r"|DC=(\w+ )?(induceed|caused|provoked) by"
     ),
 }
+HARM = re.compile(r"\b(advers|side|toxic|induce|cause|risk|associ|incide|freque|common)")
+HELP = re.compile(
+    r"^(?!far|has|near|alone).*\b(treat|therap|preven|prophy|protec|effica|benefi|amelio)"
+)
 WEAK_WEIGHT = 0.25
 LEAST_USES = 2
 PENALTY = 4.0
@@ -86,8 +90,26 @@ def labelled(document: Document, annotation: Annotation, lexicon: Lexicon) -> It
             yield Example(pair, {NONE}, 1.0)
 
 
+def as_labelled(document: Document, annotation: Annotation) -> Annotation:
+    """With BC5CDR's own mentions, which give the pairs that the annotator misses."""
+    mentions = [
+        Mention(start, end, kind, "" if ids == "-1" else f"MESH:{ids.partition('|')[0]}")
+        for start, end, kind, ids in document.labels
+    ]
+    mentions.sort(key=lambda each: (each.start, -each.end))
+    return Annotation(mentions, sentences=annotation.sentences)
+
+
+def from_corpora(document: Document, annotation: Annotation, lexicon: Lexicon) -> Iterator[Example]:
+    if document.corpus != "bc5cdr":
+        yield from labelled(document, annotation, lexicon)
+        return
+    for each in (annotation, as_labelled(document, annotation)):
+        yield from (example._replace(weight=0.6) for example in labelled(document, each, lexicon))
+
+
 def weakly_labelled(pairs: list[Pair]) -> Iterator[Example]:
-    """What some abstracts plainly say that a drug treats, others are taken not to blame on it."""
+    """Without a word of harm or of help, a drug is taken not to cause or not to treat."""
     pairs = [pair for pair in pairs if pair.types == DRUG_AND_DISEASE]
     phrased = [
         {
@@ -112,6 +134,13 @@ def weakly_labelled(pairs: list[Pair]) -> Iterator[Example]:
             yield Example(pair, kinds, WEAK_WEIGHT)
         elif used[key] <= 10 and not kinds and treats > 3 * causes:
             yield Example(pair, {NONE, "treats"}, WEAK_WEIGHT)
+        elif used[key] <= 3 and not kinds and not causes and not has_word(pair, HARM):
+            allowed = {NONE, "treats"} if has_word(pair, HELP) else {NONE}
+            yield Example(pair, allowed, WEAK_WEIGHT / 2)
+
+
+def has_word(pair: Pair, words: re.Pattern[str]) -> bool:
+    return any(words.search(feature) for each in pair.statements for feature in each.features)
 
 
 def write_relations(examples: list[Example], folder: Path) -> None:

@@ -21,6 +21,7 @@ MOST_REMEMBERED = 400_000
 STARTS_NO_NAME = (
     "a an and are as at by for from in is of on or that the to was we were with".split()
 )
+SMALL_WORDS = frozenset([*STARTS_NO_NAME, "but", "per", "it", "no", "be"])
 # These may stand inside a name, where no space is next to them.
 JOINERS = frozenset("-‐‑–/,.:()[]'’′+")
 
@@ -40,12 +41,13 @@ class Match(NamedTuple):
 class Prefix(dict[str, "Prefix | None"]):
     """The start of some names. Maps a word as written to the longer prefix, if any name has it."""
 
-    __slots__ = ("is_plain", "key", "lexicon", "sorts", "trusted")
+    __slots__ = ("is_plain", "key", "lexicon", "sorts", "starts_no_name", "trusted")
 
     def __init__(self, lexicon: "Lexicon", key: str, is_plain: bool = True) -> None:
         """`is_plain` says that it is written as words are, so that it is no symbol."""
         self.lexicon, self.key, self.is_plain = lexicon, key, is_plain
         self.sorts = 0
+        self.starts_no_name = False
         self.trusted: list[int] = []
         for trust, row, is_symbol, sort in lexicon.run(key):
             if not (is_symbol and is_plain):
@@ -64,6 +66,10 @@ class Prefix(dict[str, "Prefix | None"]):
                 longer = Prefix(lexicon, key, is_plain)
                 if not self.key:
                     longer.distrust_other_case(word)
+                    longer.starts_no_name = word.lower() in SMALL_WORDS and not word.isupper()
+                elif self.starts_no_name or word in SMALL_WORDS:
+                    # Words run together in a key, but "system in" is not systemin.
+                    longer.starts_no_name, longer.trusted = self.starts_no_name, []
         self[word] = longer
         lexicon.remembered += 1
         return longer

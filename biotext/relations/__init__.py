@@ -11,7 +11,7 @@ from biotext.relations.pairs import Pair
 
 MODEL_FILE = "relations.npz"
 KINDS = list(RELATION_KINDS)
-LIKELY = 0.35
+LIKELY = dict.fromkeys(KINDS, 0.5) | {"causes": 0.3}
 
 
 class RelationModel:
@@ -43,5 +43,5 @@ class RelationModel:
                     score, sentence = max(fitting)
                     odds.append((exp(score + standing[column]), kind, sentence))
             best, kind, sentence = max(odds)
-            if best / (1 + sum(each[0] for each in odds)) >= LIKELY:
+            if best / (1 + sum(each[0] for each in odds)) >= LIKELY[kind]:
                 yield Relation(kind, pair.subject, pair.object, *sentence)

@@ -17,7 +17,7 @@ CUES = {
         treat \w*therap prevent prophyla protect \w+protect ameliorat attenuat alleviat reliev
         relief improv efficac effective benefi manag reduc revers suppress inhibit control$ cure
         respon[ds] mitigat block abolish decreas rescu anti against$ remission resolv indicated
-        approved prescri for$ versus$ trial
+        approved prescri for$ trial
     """,
     "associated_with": """
         associat mutat mutant variant variation polymorph allele genotyp snp delet deficien caus

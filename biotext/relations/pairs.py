@@ -123,9 +123,12 @@ class Sentence:
             features += [f"far {stem}" for stem in plain]
         if self.start == 0:
             features.append("title")
-        kinds &= self.all_cues
-        if kinds & DIRECTED and not chemical_acts(order, plain):
-            kinds = kinds - DIRECTED | {"interacts_with"}
+        # A list of side effects may be long, but other relations are stated close by.
+        kinds &= near | (self.all_cues & {"causes"})
+        if kinds & DIRECTED:
+            ways = DIRECTED & NO_CUES.union(*self.cues[first : last + 2])
+            is_clear = len(ways) == 1 and chemical_acts(order, plain)
+            kinds = kinds - DIRECTED | (ways if is_clear else {"interacts_with"})
         return Statement(self.start, self.end, kinds, features) if kinds else None
 
     def unattributed(self, target: int) -> Statement | None:

@@ -71,7 +71,9 @@ def test_links(lexicon, name, kind, concept):
 
 
 def test_running_text_needs_a_symbol_in_capitals(lexicon):
-    text = "Was the cat's WAS gene near CAT? Hearing aids lead to an advantage (n = 30)."
+    text = (
+        "Was the cat's WAS gene near CAT? In a system, hearing aids lead to an advantage (n = 30)."
+    )
     assert [text[start:end] for start, end, _ in lexicon.match(text)] == ["CAT"]
 
 
