@@ -8,8 +8,9 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from biotext import key_terms
-from biotext.annotation import TOPIC, Annotation, Correction, Mention
+from biotext.annotation import Annotation, Correction, Mention
 from biotext.corrections import Corrections
+from biotext.crossing import uncrossed
 from biotext.encoders import Article
 from biotext.entities import Entities, Found
 from biotext.files import content_digest, fingerprint
@@ -90,7 +91,7 @@ class Annotator:
         self, doc: Doc, reading: Reading, found: list[Found], title_end: int
     ) -> Annotation:
         pieces = reading.pieces
-        findings = sorted({each[:2] for each in found if each.type in FINDINGS})
+        findings = list(dict.fromkeys(each[:2] for each in found if each.type in FINDINGS))
         denied = {span for span, no in zip(findings, negated(pieces, findings), strict=True) if no}
         mentions = [
             Mention(
@@ -110,30 +111,3 @@ class Annotator:
         sentences = sentence_starts(pieces.text)
         relations = self.relations.relations(pairs_in(pieces, sentences, mentions, self.lexicon))
         return Annotation(mentions, terms, long_forms, list(relations), sentences)
-
-
-def in_order(found: list[Found]) -> list[Found]:
-    return sorted(dict.fromkeys(found), key=lambda each: (each.start, -each.end))
-
-
-def uncrossed(found: list[Found]) -> list[Found]:
-    """In order. Of two that cross, a phenotype grows to hold the other; else the lesser goes."""
-    while pair := first_crossing(ordered := in_order(found)):
-        # The list starts with the tagger's entities and ends with topics.
-        lesser = max(pair, key=found.index)
-        found = [each for each in found if each != lesser]
-        if lesser.type == "Phenotype":
-            found.append(lesser._replace(start=pair[0].start, end=pair[1].end))
-            found.sort(key=lambda each: each.type == TOPIC)
-    return ordered
-
-
-def first_crossing(ordered: list[Found]) -> tuple[Found, Found] | None:
-    around: list[Found] = []
-    for each in ordered:
-        while around and around[-1].end <= each.start:
-            around.pop()
-        if around and around[-1].end < each.end:
-            return around[-1], each
-        around.append(each)
-    return None

@@ -1,6 +1,7 @@
 """Applying an admin's synonyms and blocks to what was found."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from biotext.annotation import Correction
 from biotext.entities import Found
@@ -27,7 +28,7 @@ class Corrections:
             if first <= last or not word[0].isalnum():
                 continue
             key, place, found = "", first, None
-            while place < len(words) and words[place] not in "\n.;":
+            while place < len(words) and words[place] not in "\n;":
                 is_possessive = words[place] == "s" and words[place - 1] in "'’"
                 if words[place][0].isalnum() and not is_possessive:
                     if (key := extended(key, words[place])) not in self.prefixes:
@@ -77,4 +78,9 @@ class Corrections:
             return any((key, concept) in self.blocks for key in keys for concept in concepts)
 
         kept = [each for each in found if not is_replaced(each)]
-        return [each for each in added + kept if not is_blocked(each)]
+        # With a disease goes the phenotype of the same words.
+        blocked = {each[:2] for each in kept if is_blocked(each)}
+        return [
+            *filterfalse(is_blocked, added),
+            *(each for each in kept if each[:2] not in blocked),
+        ]

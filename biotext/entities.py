@@ -1,14 +1,16 @@
 """From the tagger's spans to linked mentions, with the names nested in them."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from biotext.annotation import TOPIC, Mention
 from biotext.lexicon import Concept
 from biotext.linking import Linker
-from biotext.names import word_key, words_of
+from biotext.names import name_key, word_key, words_of
 from biotext.pieces import split
 from biotext.stopwords import COMMON_WORDS
 from biotext.tagger.borders import ALTERNATIVES
@@ -17,8 +19,10 @@ from biotext.tagger.scheme import Span
 
 NESTED_TYPES = {"Disease": ("Anatomy", "Species"), "Gene": ("Gene",), "Anatomy": ("Anatomy",)}
 SIDE_EFFECT_WORDS = ("drug-induced", "induced by", "otoxicity", "adverse reaction", "side effect")
-LIKELY_UNLINKED = 0.65
 GENE_REGION = re.compile(r" (promoter|enhancer)s?\b")
+TWO_GENES = re.compile(r"(([A-Za-z]{2,}-?)\d+)/(\d+)")
+NON = re.compile(r"(?i)\bnon[- ]$")
+FARTHEST_OUTER = 100
 SHORT_GENUS = re.compile(r"([A-Z])[a-z]?\. ?([a-z]+)")
 
 
@@ -46,7 +50,8 @@ def least_chance_unlinked(span: Span) -> float:
     """A name that no vocabulary knows is more often a mistake. Of anatomy, they know every word."""
     if span.type == "Anatomy":
         return 0.9 if span.last > span.first else 2
-    return LIKELY_UNLINKED
+    # Many a gene of another species is in no vocabulary here.
+    return 0.5 if span.type == "Gene" else 0.65
 
 
 class Entities:
@@ -105,14 +110,15 @@ class Entities:
         spelled = next((span for span in concepts if span[1:3] == (last, kind)), None)
         is_whole = spelled is not None and spelled.first <= first
         meaning = concepts[spelled] if spelled and is_whole else self.linker.link(long_form, kind)
-        if not meaning and spelled and kind == "Disease":
+        if usual := self.linker.link(short, kind):
+            is_official = name_key(usual.name) == name_key(short.upper())
+            # A long symbol is seldom a chance likeness, however the text spells it out.
+            is_telling = is_official and len(short) > (3 if not meaning else 5)
+            if is_telling or ((is_official or not meaning) and self.agrees(usual.id, long_form)):
+                meaning = usual
+        is_most = spelled and 2 * (last + 1 - spelled.first) > last - first
+        if not meaning and spelled and is_most and kind == "Disease":
             meaning = concepts[spelled]
-        usual = self.linker.link(short, kind)
-        is_better = not meaning or (usual and usual.id[:4] == "HGNC" != meaning.id[:4])
-        # A long symbol is seldom a chance likeness, however the text spells it out.
-        is_symbol = usual and not meaning and len(short) > 3 and usual.name == short.upper()
-        if usual and is_better and (is_symbol or self.agrees(usual.id, long_form)):
-            meaning = usual
         concepts.update(dict.fromkeys([*uses, spelled] if spelled and is_whole else uses, meaning))
 
     def shares_a_word(self, concept: str, long_form: str) -> bool:
@@ -121,10 +127,17 @@ class Entities:
         names = " ".join([entry.name, *entry.terms, *entry.aliases] if entry else ())
         theirs = set(map(word_key, words_of(names)))
         words = [word for word in words_of(long_form) if len(word) > 2 and word not in COMMON_WORDS]
-        return 2 * sum(word_key(word) in theirs for word in words) >= max(len(words), 1)
+        keys = set(map(word_key, words)) - {"protein", "gene", "factor", "disease", "syndrome"}
+        return 2 * len(keys & theirs) >= max(len(keys), 1)
 
     def find_nested(self, name: str, kind: str) -> list[Found]:
         """The longest names inside a name: "IL-2" in "IL-2 receptor"."""
+        if kind == "Gene" and (both := TWO_GENES.fullmatch(name)):
+            second = both[2] + both[3]
+            return [
+                Found(*both.span(1), kind, self.linker.link(both[1], kind)),
+                Found(*both.span(3), kind, self.linker.link(second, kind), second),
+            ]
         pieces = split(name)
         found: list[Found] = []
         # Without the last piece and then without the first, so that the whole cannot match.
@@ -144,16 +157,53 @@ class Entities:
                     found.append(Found(start, end, concept.type, linked))
         return found
 
+    def is_implied(self, inner: Found, outer: Found, text: str) -> bool:
+        """Whether a phenotype holds though it is part of a name: not so in "heat stroke"."""
+        if outer.type in ("Gene", "Species", "CellLine") or NON.search(
+            text, outer.start, inner.start
+        ):
+            return False
+        is_head = outer.start < inner.start and outer.end == inner.end
+        if not is_head or outer.type not in ("Disease", "Phenotype") or not outer.concept:
+            return True
+        is_disease = outer.type == "Disease"
+        meant = (
+            self.linker.link(text[inner.start : inner.end], "Disease")
+            if is_disease
+            else inner.concept
+        )
+        return (
+            not meant
+            or meant == outer.concept
+            or meant.id in self.lexicon.ancestors(outer.concept.id)
+        )
+
     def phenotypes(
         self, reading: Reading, entities: list[Found], mentions: list[Mention]
     ) -> list[Found]:
-        """Not the first word of "leukemia inhibitory factor". Short forms follow long forms."""
-        _, _, starts, ends = reading.pieces
-        others = [each for each in entities if each.type in ("Gene", "Species", "CellLine")]
+        """Those that longer names leave standing. Short forms follow their long forms."""
+        text, _, starts, ends = reading.pieces
         found = [
             Found(each.start, each.end, each.type, self.lexicon.concept(each.concept), each.name)
             for each in mentions
-            if not any(other.start <= each.start and each.end <= other.end for other in others)
+            # "Non-diabetic patients" stays, to be marked as negated.
+            if " " not in text[each.start : each.end]
+            or not NON.search(text, max(each.start - 4, 0), each.start)
+        ]
+        names = sorted([*entities, *found], key=attrgetter("start"))
+        openings = [each.start for each in names]
+        found = [
+            inner
+            for inner in found
+            if all(
+                self.is_implied(inner, outer, text)
+                for outer in names[
+                    bisect_left(openings, inner.start - FARTHEST_OUTER) : bisect_right(
+                        openings, inner.start
+                    )
+                ]
+                if inner.end <= outer.end
+            )
         ]
         for _, (first, last), uses in reading.abbreviations if found else ():
             places = [(starts[use[0]], ends[use[1]]) for use in uses]

@@ -4,19 +4,26 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from itertools import pairwise
+from operator import add
 from typing import Any, Literal, NamedTuple
 
 from biotext.annotation import TOPIC, Annotation, Mention, Relation
 from biotext.encoders import Article
 from biotext.lexicon import Concept
+from biotext.words import STOP_WORDS
 
 FormatName = Literal["pubtator", "bioc"]
 
 TITLE_LINE = re.compile(r"(?:^|[\r\n])[^\S\r\n]*[^\s|][^|\t\r\n]{0,200}\|t\|")
 PASSAGE_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+# A mention or a relation.
+ROW = re.compile(r"[^\t]+\t[^\t ]+\t[^\t]*\t")
 LINE_END = re.compile(r"\r\n|\r|\n")
 # What would end a field or a line of PubTator for some reader.
 SEPARATOR = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+SHORTEST_FULL_LINE = 35
+BREAKS_OFF = re.compile(r"(,|[^:?] no)$")
 PLAIN_TEXT_ID = "1"
 UNLINKED = "-1"
 PUBTATOR_KINDS = {"causes": "CID"}
@@ -61,8 +68,18 @@ class Annotated(NamedTuple):
 
 
 def with_newlines(text: str) -> str:
-    """One kind of line end, with every character left at its offset."""
-    return text.replace("\r\n", " \n").replace("\r", "\n")
+    """One kind of line end, and none where a sentence is wrapped. Offsets stay as they are."""
+    lines = text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
+    ends = (" " if is_wrapped(*pair) else "\n" for pair in pairwise(lines))
+    return "".join(map(add, lines, [*ends, ""]))
+
+
+def is_wrapped(line: str, following: str) -> bool:
+    """Unlike the short lines of a list, such as "no fever" above "cough"."""
+    line = line.rstrip()
+    breaks_off = line.rpartition(" ")[2] in STOP_WORDS or bool(BREAKS_OFF.search(line[-5:]))
+    is_open = breaks_off or (len(line) >= SHORTEST_FULL_LINE and line[-1] not in ".:?!")
+    return is_open and following.lstrip(" ")[:1].islower()
 
 
 def read(text: str) -> list[Document]:
@@ -86,7 +103,7 @@ def read_pubtator(text: str) -> list[Document]:
             if part in papers[-1][1]:
                 raise Malformed(f"line {number} is a second abstract of one document")
             papers[-1][1][part] = content
-        elif line.strip(" \t\x1a\ufeff") and "\t" not in line.strip() and line[0] != "#":
+        elif line.strip(" \t\x1a\ufeff") and not ROW.match(line.strip()) and line[0] != "#":
             raise Malformed(
                 f"line {number} is not PubTator: each title is one line that starts with ID|t|, "
                 "and each abstract one that starts with ID|a|"

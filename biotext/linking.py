@@ -13,7 +13,8 @@ from biotext.annotation import TOPIC
 from biotext.files import fingerprint
 from biotext.lexicon import Concept, Lexicon
 from biotext.lexicon.layout import Trust, loose_key
-from biotext.names import LONGEST_SYMBOL, name_key, word_key, words_of
+from biotext.lexicon.reader import Meaning
+from biotext.names import LONGEST_SYMBOL, name_key, words_of
 
 LEARNED_FILE = "linker.json"
 # The types of concept that a mention may link to, the likeliest first. MeSH files hormones among
@@ -34,6 +35,17 @@ EVERYDAY_NAMES = {
         "Cattle": "bovine",
         "Swine": "porcine",
         "Dogs": "canine",
+    },
+    "Chemical": {
+        "Calcium": "ca2",
+        "Magnesium": "mg2",
+        "Zinc": "zn2",
+        "Copper": "cu2",
+        "Iron": "fe2 fe3",
+        "Hydrogen Peroxide": "h2o2",
+        "Sodium Chloride": "nacl",
+        "Potassium Chloride": "kcl",
+        "Lipopolysaccharides": "lps",
     },
     "Anatomy": {
         "Kidney": "renal",
@@ -58,6 +70,7 @@ EVERYDAY_NAMES = {
         "Epithelium": "epithelial",
         "Coronary Vessels": "coronary",
         "Serum": "sera",
+        "Cerebrospinal Fluid": "csf",
     },
 }
 HEADING = {
@@ -112,11 +125,16 @@ REWRITES = {
 }
 # A disease's name without its first words must still name more than this.
 TOO_GENERAL = {
-    loose_key(word) for word in "disease syndrome injury lesion death deficiency".split()
+    loose_key(word) for word in "disease syndrome injury lesion death deficiency infection".split()
 }
 LEAST_LETTERS_FOR_A_SLIP = 10
 PROTEIN = re.compile(r"(?i) protein(, human)?$")
 SIDE_EFFECT = "side effect"
+
+
+def cased(key: str, name: str) -> str:
+    """Co is not CO."""
+    return name if len(key) < 3 else key
 
 
 def learned_key(kind: str, key: str) -> str:
@@ -139,7 +157,7 @@ class Linker:
             return None
         if blames_a_drug and (effect := self.remembered(SIDE_EFFECT, name_key(name))):
             return effect
-        name = HEADING.get((kind, word_key(name)), name)
+        name = HEADING.get((kind, name_key(name)), name)
         for form in self.forms(name, kind):
             if concept := self.exact(form, kind):
                 return self.as_gene(concept) if kind == "Gene" else concept
@@ -170,32 +188,47 @@ class Linker:
         if kind == "Disease":
             keys.append(loose_key(name))
         for key in dict.fromkeys(keys):
-            if concept := self.remembered(kind, key) or self.best(key, kind, name):
+            if concept := self.remembered(kind, cased(key, name)) or self.best(key, kind, name):
                 return concept
         return None
 
-    def best(self, key: str, kind: str, name: str = "") -> Concept | None:
+    def may_mean(self, name: str, kind: str, meaning: Meaning) -> bool:
+        """A few letters stand for many things, so a short name must be a well-known one."""
+        concept, trust, is_symbol = meaning
+        is_gene, is_supplement = concept.id[:4] == "HGNC", concept.id[:6] == "MESH:C"
+        if concept.type not in TARGETS[kind] or (is_gene and kind != "Gene"):
+            return False
+        if concept.type != kind and (is_symbol or (is_supplement and kind == "Gene")):
+            return False
+        letters = "".join(words_of(name))
+        if is_gene and letters.upper() == concept.name.replace("-", "").upper():
+            return True
+        is_obscure = is_supplement or is_gene or trust == Trust.ALIAS
+        if (
+            len(letters) < 4
+            and letters.isalpha()
+            and (is_supplement or is_gene or (is_obscure and is_symbol))
+        ):
+            return False
+        if not is_symbol or not (is_obscure or kind == "Gene"):
+            return True
+        # "Oct4" is the mouse's OCT4, but "April" is not APRIL, and PS2 is not pS2.
+        entry = self.lexicon.entry(concept.id)
+        listed = (
+            {"".join(words_of(each)) for each in (*entry.terms, *entry.aliases)} if entry else set()
+        )
+        is_of_mouse = letters[0].isupper() and letters[1:].islower() and not letters.isalpha()
+        return letters in listed or (is_of_mouse and letters.upper() in listed) or len(letters) > 5
+
+    def best(self, key: str, kind: str, name: str) -> Concept | None:
         """The one that fits best; of two that fit equally, neither."""
         ranks: dict[Concept, tuple[int, ...]] = {}
-        for concept, trust, is_symbol in self.lexicon.meanings(key):
-            is_gene, is_supplement = concept.id[:4] == "HGNC", concept.id[:6] == "MESH:C"
-            is_obscure = is_supplement or trust == Trust.ALIAS
-            if (
-                concept.type not in TARGETS[kind]
-                or (is_gene and kind != "Gene")
-                or (concept.type != kind and (is_symbol or (is_supplement and kind == "Gene")))
-                # "Kras" is the mouse's KRAS, but "April" is not APRIL.
-                or (
-                    is_symbol
-                    and is_obscure
-                    and name.isalpha()
-                    and name[1:].islower()
-                    and len(name) > 4
-                )
-                # A few letters stand for many things.
-                or (is_obscure and not is_gene and len(key) < 4 + (is_symbol and key.isalpha()))
-            ):
+        for meaning in self.lexicon.meanings(key):
+            if not self.may_mean(name, kind, meaning):
                 continue
+            concept, trust, _ = meaning
+            is_gene = concept.id[:4] == "HGNC"
+            is_obscure = concept.id[:6] == "MESH:C" or trust == Trust.ALIAS
             is_its_name = concept.name.lower() == name.lower()
             is_alike = name_key(concept.name) == key
             rank = (concept.type != kind, not is_gene, not is_its_name, is_obscure, not is_alike)
@@ -207,17 +240,18 @@ class Linker:
         return ordered[0] if ordered else None
 
     def as_gene(self, concept: Concept) -> Concept:
-        """MeSH's protein is HGNC's gene, where its names give just one."""
+        """MeSH's protein is HGNC's gene, where its names and those below it give just one."""
         entry = concept.id[:4] == "MESH" and self.lexicon.entry(concept.id)
-        if (
-            not entry
-            or entry.name.partition(",")[0].endswith("s")
-            or self.lexicon.children(entry.id)
-        ):
+        below = self.lexicon.children(concept.id) if entry else []
+        if not entry or any(each.id[:6] == "MESH:D" for each in below):
+            return concept
+        is_plural = entry.name.partition(",")[0].endswith("s")
+        human = [each.name for each in below if each.name.endswith(", human")]
+        if is_plural and len(human) != 1:
             return concept
         genes = {
             meaning.concept
-            for name in (entry.name, *entry.terms)
+            for name in human or (entry.name, *entry.terms)
             for meaning in self.lexicon.meanings(name_key(PROTEIN.sub("", name)))
             if meaning.concept.id[:4] == "HGNC" and (meaning.trust < Trust.ALIAS or "-" in name)
         }
@@ -232,7 +266,7 @@ class Linker:
         alike = [each for each in self.lexicon.names.iterkeys(key[:6]) if each[-1] == key[-1]]
         for near, _, _ in process.extract(key, alike, scorer=OSA.distance, score_cutoff=1):
             if re.sub(r"\D", "", near) == re.sub(r"\D", "", key):
-                return self.best(near, "Disease")
+                return self.best(near, "Disease", name)
         return None
 
     def broader(self, name: str) -> Concept | None:

@@ -18,7 +18,7 @@ MOST_SUBJECT_WORDS = 6
 LONGEST_SCOPE = 60
 
 
-def words_of(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -26,13 +26,13 @@ def forms_of(verbs: str) -> frozenset[str]:
     return frozenset(form for verb in verbs.split() for form in verb_forms(verb))
 
 
-CUES = words_of("no without neither deny denies denied denying")
+CUES = word_set("no without neither deny denies denied denying")
 CUE_PAIRS = {
     *(("absence", "of"), ("free", "of"), ("free", "from"), ("negative", "for")),
     *(("ruled", "out"),),
 }
 # "Evidence of ataxia" is denied with the ataxia. "Worsening of ataxia" is not.
-CARRIERS = words_of(
+CARRIERS = word_set(
     """
     evidence sign signs symptom symptoms history hx episode episodes case cases feature features
     finding findings complaint complaints report reports instance instances occurrence presence
@@ -40,17 +40,17 @@ CARRIERS = words_of(
     """
 )
 # "Did not have" denies its object. "Did not reduce" does not.
-HAVING = words_of("has have had having shown") | forms_of(
+HAVING = word_set("has have had having shown") | forms_of(
     "show reveal develop experience exhibit report display demonstrate suffer complain cause "
-    "induce produce find observe detect present"
+    "induce produce find observe detect present endorse"
 )
 PARTICLES = {"of": "complain", "from": "suffer", "with": "present"}
-CUE_ENDS = CUES | HAVING | {*PARTICLES, *(last for _, last in CUE_PAIRS)}
-NOT = words_of("not never t")
-JOINERS = words_of(", / and or nor")
-HARMLESS = words_of("a an any other further more new known - ‐ ' ’ s")
+CUE_ENDS = CUES | HAVING | {"o", ":", "not", *PARTICLES, *(last for _, last in CUE_PAIRS)}
+NOT = word_set("not never t")
+JOINERS = word_set(", / and or nor")
+HARMLESS = word_set("a an any other further more new known - ‐ ' ’ s")
 # Before or after a mention, these make something else the thing denied: "no pain relief".
-OTHER_THINGS = words_of(
+OTHER_THINGS = word_set(
     """
     change changes difference differences effect effects association correlation relationship
     increase increased decrease decreased reduction reduced excess improvement worsening risk risks
@@ -60,14 +60,14 @@ OTHER_THINGS = words_of(
     """
 )
 SCOPE_ENDS = (
-    words_of(f"{FUNCTION_WORDS} {IRREGULAR_FORMS} except apart aside reports complains admits")
+    word_set(f"{FUNCTION_WORDS} {IRREGULAR_FORMS} except apart aside reports complains admits")
     | forms_of(f"{VERBS} endorse")
     | HAVING
     | OTHER_THINGS
 ) - HARMLESS
-CLAUSE_WORDS = words_of("but who that which than is are was were")
-PEOPLE = words_of("patients subjects controls individuals participants children men women")
-PREPOSITIONS = words_of("with of in for on to from between among by without")
+CLAUSE_WORDS = word_set("but who that which than is are was were")
+PEOPLE = word_set("patients subjects controls individuals participants children men women")
+PREPOSITIONS = word_set("with of in for on to from between among by without")
 
 DENIED_AFTER = re.compile(
     r"""[-‐]free\b | [ ]free\b(?=[ ]*(?:[.,;)\n]|$|for\b|since\b|at\b|after\b))
@@ -83,6 +83,9 @@ DENIED_AS_SUBJECT = re.compile(
     )\b""",
     re.I | re.X,
 )
+DENIED_BULLET = re.compile(
+    r"\b(?:denies|denied|negative for|no \w+ of):\s*\n(?: *[-•*].*\n)* *[-•*] *\Z", re.I
+)
 LIST_GAP = re.compile(r"[ ]*,?[ ]*(?:and |or )?")
 LIST_WITH_OR = re.compile(r"(?:[ ]*,[ ]*[\w '-]{1,40}?){0,8},? n?or ", re.I)
 WITH_OR = re.compile(
@@ -96,6 +99,7 @@ class Reader:
     def __init__(self, pieces: Pieces, spans: Sequence[Span]) -> None:
         self.pieces = pieces
         self.start_of = {end: start for start, end in reversed(spans)}
+        self.starts = {start for start, _ in spans}
 
     def word(self, place: int) -> str:
         words = self.pieces.words
@@ -109,6 +113,13 @@ class Reader:
         if word == "without":
             start = self.pieces.starts[place]
             return not WITH_OR.search(self.pieces.text, max(start - 40, 0), start)
+        if word == "o":
+            return (self.word(place - 2), before) == ("w", "/")
+        if word == ":":
+            return before in ("denies", "denied")
+        if word == "not":
+            is_next = self.pieces.starts[place + 1] in self.starts
+            return before in ("is", "was", "are", "were") and is_next
         if self.pieces.words[place] == "NO":  # Nitric oxide, unless the note is in capitals.
             return len(self.word(place + 1)) > 3 and self.pieces.words[place + 1].isupper()
         if word in HAVING:
@@ -162,6 +173,9 @@ class Reader:
     def is_denied(self, start: int, end: int) -> bool:
         if DENIED_AFTER.match(self.pieces.text, end):
             return self.word(self.place(start) - 1) not in NOT
+        is_bullet = self.word(self.place(start) - 2) == "\n"
+        if is_bullet and DENIED_BULLET.search(self.pieces.text, max(start - 500, 0), start):
+            return True
         if self.pieces.text[max(start - 4, 0) : start].lower() == "non-":
             return self.pieces.text[start:end].isalpha() and self.word(self.place(end)) in PEOPLE
         return self.is_denied_before(start, end) and not self.is_modifier(end)
@@ -198,4 +212,9 @@ def negated(pieces: Pieces, spans: Sequence[Span]) -> list[bool]:
     """For each of the character spans, which are sorted, whether the text denies it."""
     reader = Reader(pieces, spans)
     subjects = reader.denied_subjects(spans)
-    return [end in subjects or reader.is_denied(start, end) for start, end in spans]
+    # A name inside a denied name is denied with it.
+    answers, denied_until = [], 0
+    for start, end in spans:
+        answers.append(end <= denied_until or end in subjects or reader.is_denied(start, end))
+        denied_until = max(denied_until, end * answers[-1])
+    return answers

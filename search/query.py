@@ -71,9 +71,10 @@ def concepts_named(text: str) -> frozenset[str]:
         for key in names.keys_of([each.name])
     }
     found = {each.concept for each in corrections if not each.is_block}
+    renamed = names.keys_of(each.name for each in corrections if not each.is_block)
     for start, end, concept in lexicon.match(text) if lexicon else []:
         key = name_key(text[start:end])
-        if blocked.isdisjoint([(key, concept.id), (key, "")]):
+        if key not in renamed and blocked.isdisjoint([(key, concept.id), (key, "")]):
             found.add(concept.id)
     return frozenset(found)
 

@@ -1,5 +1,6 @@
 """The pairs of concepts that share a sentence, and the features by which they are judged."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -37,6 +38,12 @@ PLAIN_BLAME = frozenset(
         "CD=causes",
         "CD=",
     ]
+)
+LACK = frozenset("loss lack deplet defici withdr depriv absenc".split())
+BRINGS_ABOUT = frozenset("cause caused causes causin induce induceed provoked produceed".split())
+FINDS_NONE = re.compile(
+    r"\b(whethe|no (\w+ ){0,2}(associ|differ|relati|correl|effect|eviden|link))"
+    r"(?!.*(;|\b(but|wherea|while|howeve)\b))"
 )
 FARTHEST = 40
 # A sentence with more entities than this is a table or a catalogue.
@@ -98,10 +105,16 @@ class Sentence:
             *(f"{role}>{three}", f"{role}>>{four}", f"{role}>{three} {four}"),
         ]
 
+    def is_in_doubt(self, place: int) -> bool:
+        """In a question, or in the same clause as "no association" or "whether"."""
+        return self.stems[-3] == "?" or (
+            "doubt" in self.all_cues and bool(FINDS_NONE.search(" ".join(self.stems[:place])))
+        )
+
     def statement(self, subject: int, target: int, kinds: frozenset[str]) -> Statement | None:
         first, last = sorted((subject, target))
         near = NO_CUES.union(*self.cues[max(first - 4, 0) : last + 5])
-        if last - first > FARTHEST or "doubt" in near or self.stems[-3] == "?":
+        if last - first > FARTHEST or "doubt" in near or self.is_in_doubt(first):
             return None
         order = self.stems[first] + self.stems[last]
         between = self.stems[first + 1 : last]
@@ -125,16 +138,20 @@ class Sentence:
             features.append("title")
         # A list of side effects may be long, but other relations are stated close by.
         kinds &= near | (self.all_cues & {"causes"})
+        if order == "CD" and not BRINGS_ABOUT.isdisjoint(plain[-1:]):
+            kinds -= {"treats"}
         if kinds & DIRECTED:
-            ways = DIRECTED & NO_CUES.union(*self.cues[first : last + 2])
-            is_clear = len(ways) == 1 and chemical_acts(order, plain)
-            kinds = kinds - DIRECTED | (ways if is_clear else {"interacts_with"})
+            # Two such words may undo each other: "prevented the decrease of".
+            ways = [way for cues in self.cues[first : last + 2] for way in cues & DIRECTED]
+            is_lacking = not LACK.isdisjoint(self.stems[subject - 2 : subject + 2])
+            is_clear = len(ways) == 1 and chemical_acts(order, plain) and not is_lacking
+            kinds = kinds - DIRECTED | set(ways if is_clear else ["interacts_with"])
         return Statement(self.start, self.end, kinds, features) if kinds else None
 
     def unattributed(self, target: int) -> Statement | None:
         """ "Side effects included nausea" is said of the drug that the text is about."""
         near = NO_CUES.union(*self.cues[max(target - 8, 0) : target + 5])
-        if "causes" not in self.all_cues or "doubt" in near:
+        if "causes" not in self.all_cues or "doubt" in near or self.is_in_doubt(target):
             return None
         features = [
             f"alone {'C' in self.stems} {self.start == 0}",

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from biotext.negation import CUES
+from biotext.sentences import BREAK
 from biotext.tagger.reading import Reading, place_of
 from biotext.tagger.scheme import Span
 
@@ -73,6 +75,24 @@ def whole_chemical(reading: Reading, span: Span) -> Span:
         first += 1
     is_systematic = (first, last) != span[:2] and LOCANT.search(reading.text_at(first, last))
     return Span(first, last, span.type, span.chance) if is_systematic else span
+
+
+def parts(reading: Reading, span: Span) -> list[Span]:
+    """A name neither starts with a denial nor runs into the next sentence."""
+    first, last, kind, chance = span
+    if first == last or kind == "Variant":
+        return [span]
+    words = reading.pieces.words
+    if words[first].lower() in CUES and words[first] != "NO" and words[first + 1].isalpha():
+        first += 1
+    stop = BREAK.search(
+        reading.pieces.text, reading.pieces.starts[first], reading.pieces.ends[last]
+    )
+    if not stop or (kind == "Species" and len(words[first]) < 3):
+        return [Span(first, last, kind, chance)]
+    before, after = place_of(reading.pieces, stop.start(), stop.end())
+    halves = (first, before - 1), (after + 1, last)
+    return [Span(*half, kind, chance) for half in halves if half[0] <= half[1]]
 
 
 def mended(reading: Reading, span: Span) -> Span | None:

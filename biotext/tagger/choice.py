@@ -25,6 +25,7 @@ FITTING_SORTS = {
     "CellLine": BIT["CellLine"] | BIT["Anatomy"],
     "Anatomy": BIT["Anatomy"],
 }
+NOT_PROTEINS = frozenset(["ran", "Ran", "Kendall", "="])
 KIND_OF_SORTS = {BIT[kind]: kind for kind in ("Chemical", "Disease", "Species", "Anatomy")}
 # The corpora count some of these, but alone they tell a reader nothing.
 GENERIC = frozenset(
@@ -122,8 +123,25 @@ def checked(reading: Reading, spans: Iterable[Span]) -> Iterator[Span]:
             yield span
 
 
+def passed_over(reading: Reading) -> Iterator[Span]:
+    """Names that the corpora seldom label: a genus on its own, and proteins named like "tau"."""
+    words = reading.pieces.words
+    for first, last, name in reading.names:
+        if first == last and name.trusted:
+            word = words[first]
+            is_genus = name.sorts == BIT["Species"] and word.istitle() and len(word) > 5
+            if is_genus and words[first - 1].islower():
+                yield Span(first, last, "Species", LIKELY)
+            is_protein = len(word) == 3 and name.sorts & BIT["Gene"] and word[1:].islower()
+            if is_protein and NOT_PROTEINS.isdisjoint(words[max(first - 3, 0) : first + 2]):
+                yield Span(first, last, "Gene", LIKELY)
+
+
 def choose(reading: Reading, candidates: list[Span]) -> list[Span]:
-    likely = checked(reading, agreed(reading, candidates))
-    whole = filter(None, (borders.mended(reading, span) for span in likely))
+    likely = [*checked(reading, agreed(reading, candidates)), *passed_over(reading)]
+    whole = filter(
+        None,
+        (borders.mended(reading, part) for span in likely for part in borders.parts(reading, span)),
+    )
     spans = apart([*borders.written_variants(reading), *whole])
     return sorted(with_abbreviations(reading, spans) if reading.abbreviations else spans)

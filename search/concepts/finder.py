@@ -48,7 +48,15 @@ def named_by(query: ParsedQuery) -> list[Concept]:
         return []
     # In reverse, so that a MeSH disease comes before the phenotype of the same name.
     entries = filter(
-        None, map(concepts.entry_of, [query.text.upper(), *sorted(query.concepts, reverse=True)])
+        None,
+        map(
+            concepts.entry_of,
+            [
+                query.text.upper(),
+                f"MESH:{query.text.upper()}",
+                *sorted(query.concepts, reverse=True),
+            ],
+        ),
     )
     in_parts = [Concept(entry.id, entry.type, entry.name) for entry in entries]
     return list(dict.fromkeys([*lexicon.lookup(query.text), *in_parts]))[:MOST_FOUND]

@@ -13,6 +13,7 @@ from biotext.annotation import Correction
 from biotext.annotator import Annotator
 from biotext.encoders import Article
 from biotext.errors import Unavailable
+from biotext.interchange import Document
 from biotext.spacy_models import load_pipeline, tokenizer_only
 from biotext.words import stems
 from corpus import engines, vocabulary
@@ -42,6 +43,8 @@ def found(annotator, abstract, kinds, title="Title", corrections=()):
         ("Two myocardial infarctions occurred.", "Disease", {"myocardial infarctions": MI}),
         ("Serum TNF-α levels rose.", "Gene", {"TNF-α": "HGNC:11892"}),
         ("Expression of Trem2 was low.", "Gene", {"Trem2": "HGNC:17761"}),
+        ("Deposits of tau grew.", "Gene", {"tau": "MESH:D016875"}),
+        ("They agreed well (Kendall's tau = 0.8).", "Gene", {}),
         ("The cat was fed, and it was well.", "Gene", {}),
         ("We found aspirin-induced ulcers.", "Chemical", {"aspirin": "MESH:D001241"}),
         ("They took 2-acetoxybenzoic acid.", "Chemical", {"2-acetoxybenzoic acid": "MESH:D001241"}),
@@ -139,6 +142,10 @@ def test_an_admins_synonym_and_block(annotator):
         ("Aspirin inhibited TNF-α expression.", ("decreases", ASPIRIN, "HGNC:11892")),
         ("Aspirin and myocardial infarction were recorded.", None),
         ("Aspirin did not cause myocardial infarction.", None),
+        (
+            "No association was found in any cohort between TREM2 and Alzheimer's disease.",
+            None,
+        ),
         ("Does aspirin cause myocardial infarction?", None),
     ],
 )
@@ -146,6 +153,49 @@ def test_a_relation_needs_a_sentence_that_states_it(annotator, sentence, relatio
     annotation, text = annotation_of(annotator, f"We read the charts. {sentence} That is all.")
     stated = [(r.kind, r.subject, r.object, text[r.start : r.end]) for r in annotation.relations]
     assert stated == ([(*relation, sentence)] if relation else [])
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [
+        ("Aspirin treatment caused myocardial infarction in patients.", "treats"),
+        ("Aspirin prevented the decrease of TREM2.", "decreases"),
+        ("Loss of aspirin increased TNF-α expression.", "increases"),
+        ("TNF-α reduced aspirin levels.", "decreases"),
+    ],
+)
+def test_a_relation_is_never_reversed(annotator, sentence, kind):
+    annotation, _ = annotation_of(annotator, sentence)
+    assert sum(bool(each.concept) for each in annotation.mentions) >= 2
+    assert kind not in [each.kind for each in annotation.relations]
+
+
+@pytest.mark.parametrize(
+    ("note", "present"),
+    [
+        ("The patient has no\nseizures. She denies fever,\nheadache or ataxia.", []),
+        ("Seen today\nno fever\nheadache", ["headache"]),
+        ("Denies:\n- fever\n- ataxia\nHas headache.", ["headache"]),
+        ("Denies: fever, ataxia. Headache w/o seizures.", ["Headache"]),
+    ],
+)
+def test_denials_in_a_clinical_note(annotator, note, present):
+    [annotation], _ = annotator.annotate([Document.of_plain_text(note).article])
+    findings = [each for each in annotation.mentions if each.type == "Phenotype"]
+    assert len(findings) > 1
+    assert [note[each.start : each.end] for each in findings if not each.negated] == present
+
+
+def test_a_phenotype_is_not_found_in_its_opposite(annotator):
+    names = dict(found(annotator, "It was a non-epileptic seizure.", ["Phenotype"]))
+    assert "epileptic seizure" not in names
+
+
+def test_a_synonym_may_hold_a_full_stop(annotator):
+    corrections = (Correction("St. Elmo's powder", ASPIRIN),)
+    assert found(annotator, "On St. Elmo's powder.", ["Chemical"], corrections=corrections) == [
+        ("St. Elmo's powder", ASPIRIN)
+    ]
 
 
 def test_a_text_is_annotated_alike_in_any_company(annotator):
