@@ -22,6 +22,7 @@ SIDE_EFFECT_WORDS = ("drug-induced", "induced by", "otoxicity", "adverse reactio
 GENE_REGION = re.compile(r" (promoter|enhancer)s?\b")
 TWO_GENES = re.compile(r"(([A-Za-z]{2,}-?)\d+)/(\d+)")
 NON = re.compile(r"(?i)\bnon[- ]$")
+LONG_WORD = re.compile(r"[a-z]{5}")
 FARTHEST_OUTER = 100
 SHORT_GENUS = re.compile(r"([A-Z])[a-z]?\. ?([a-z]+)")
 
@@ -123,9 +124,7 @@ class Entities:
 
     def shares_a_word(self, concept: str, long_form: str) -> bool:
         """Whether half of a long form's words are in the names of a concept."""
-        entry = self.lexicon.entry(concept)
-        names = " ".join([entry.name, *entry.terms, *entry.aliases] if entry else ())
-        theirs = set(map(word_key, words_of(names)))
+        theirs = self.linker.words_in_names(concept)
         words = [word for word in words_of(long_form) if len(word) > 2 and word not in COMMON_WORDS]
         keys = set(map(word_key, words)) - {"protein", "gene", "factor", "disease", "syndrome"}
         return 2 * len(keys & theirs) >= max(len(keys), 1)
@@ -159,11 +158,12 @@ class Entities:
 
     def is_implied(self, inner: Found, outer: Found, text: str) -> bool:
         """Whether a phenotype holds though it is part of a name: not so in "heat stroke"."""
-        if outer.type in ("Gene", "Species", "CellLine") or NON.search(
-            text, outer.start, inner.start
-        ):
+        before, after = text[outer.start : inner.start], text[inner.end : outer.end]
+        # A gene may bear a disease's very name: "neurofibromatosis type 2".
+        is_protein = outer.type == "Gene" and LONG_WORD.search(after)
+        if is_protein or outer.type in ("Species", "CellLine") or NON.search(before):
             return False
-        is_head = outer.start < inner.start and outer.end == inner.end
+        is_head = before and not after and not before.endswith((", ", " and ", " or "))
         if not is_head or outer.type not in ("Disease", "Phenotype") or not outer.concept:
             return True
         is_disease = outer.type == "Disease"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from spacy.tokens import Doc
 
 from biotext.annotation import Mention
-from biotext.stopwords import COMMON_WORDS
+from biotext.stopwords import COMMON_WORDS, NO_ENTITY
 
 MOST_TERMS = 12
 LONGEST_PHRASE = 4
@@ -116,6 +116,7 @@ def choose(
     named = [
         (start, end, long_forms.get(name, name))
         for start, end in zip(starts, ends, strict=True)
-        if " " in (name := text[start:end]) or (start not in phrase_starts and is_content(name))
+        if " " in (name := text[start:end])
+        or (start not in phrase_starts and is_content(name) and name.lower() not in NO_ENTITY)
     ]
     return rank(named, free, title_length)

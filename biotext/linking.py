@@ -14,7 +14,7 @@ from biotext.files import fingerprint
 from biotext.lexicon import Concept, Lexicon
 from biotext.lexicon.layout import Trust, loose_key
 from biotext.lexicon.reader import Meaning
-from biotext.names import LONGEST_SYMBOL, name_key, words_of
+from biotext.names import LONGEST_SYMBOL, name_key, word_key, words_of
 
 LEARNED_FILE = "linker.json"
 # The types of concept that a mention may link to, the likeliest first. MeSH files hormones among
@@ -115,6 +115,7 @@ REWRITES = {
         (r"(?i)(?<= )(carcinoma|adenocarcinoma)s?$", "neoplasms"),
         (r"(?i) (symptoms|syndrome|diseases?|disorders?|episodes?)$", ""),
         (r"(?i)(?<= )(injury|injuries|lesions?|deficits?)$", "diseases"),
+        (r"^([A-Z][a-z]+) [a-z]+ (infections?)$", r"\1 \2"),
         (r"$", " syndrome"),
         (r"$", " infections"),
         (r"$", " disease"),
@@ -202,7 +203,7 @@ class Linker:
             return False
         letters = "".join(words_of(name))
         if is_gene and letters.upper() == concept.name.replace("-", "").upper():
-            return True
+            return len(letters) > 3 or not (letters.isalpha() and letters.islower())
         is_obscure = is_supplement or is_gene or trust == Trust.ALIAS
         if (
             len(letters) < 4
@@ -245,17 +246,24 @@ class Linker:
         below = self.lexicon.children(concept.id) if entry else []
         if not entry or any(each.id[:6] == "MESH:D" for each in below):
             return concept
-        is_plural = entry.name.partition(",")[0].endswith("s")
         human = [each.name for each in below if each.name.endswith(", human")]
-        if is_plural and len(human) != 1:
-            return concept
         genes = {
             meaning.concept
             for name in human or (entry.name, *entry.terms)
             for meaning in self.lexicon.meanings(name_key(PROTEIN.sub("", name)))
             if meaning.concept.id[:4] == "HGNC" and (meaning.trust < Trust.ALIAS or "-" in name)
         }
+        if entry.name.partition(",")[0].endswith("s"):
+            # "tau Proteins" are of one gene, but most plurals are families.
+            stem, _, rest = entry.name.partition(" ")
+            is_one = rest == "Proteins" and stem.islower()
+            genes = {each for each in genes if is_one and stem in self.words_in_names(each.id)}
         return genes.pop() if len(genes) == 1 else concept
+
+    def words_in_names(self, concept: str) -> set[str]:
+        entry = self.lexicon.entry(concept)
+        names = " ".join([entry.name, *entry.terms, *entry.aliases] if entry else ())
+        return set(map(word_key, words_of(names)))
 
     def misspelled(self, name: str) -> Concept | None:
         """One slip in a long name. Never for chemicals, where a letter makes another compound."""

@@ -74,7 +74,7 @@ def whole_chemical(reading: Reading, span: Span) -> Span:
     while first < span.first and words[first] in "-,'′+":
         first += 1
     is_systematic = (first, last) != span[:2] and LOCANT.search(reading.text_at(first, last))
-    return Span(first, last, span.type, span.chance) if is_systematic else span
+    return Span(first, last, span.type, max(span.chance, 0.7)) if is_systematic else span
 
 
 def parts(reading: Reading, span: Span) -> list[Span]:

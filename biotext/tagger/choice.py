@@ -33,7 +33,7 @@ GENERIC = frozenset(
     cell cells cellular tissue tissues body organ organs surface sample samples specimen specimens
     acid acids membrane membranes oral intravenous intravenously subcutaneous
     """.split()
-)
+) | {"cell line", "cell lines"}
 
 
 def apart(spans: Iterable[Span]) -> list[Span]:

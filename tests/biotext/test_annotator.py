@@ -45,7 +45,6 @@ def found(annotator, abstract, kinds, title="Title", corrections=()):
         ("Expression of Trem2 was low.", "Gene", {"Trem2": "HGNC:17761"}),
         ("Deposits of tau grew.", "Gene", {"tau": "MESH:D016875"}),
         ("They agreed well (Kendall's tau = 0.8).", "Gene", {}),
-        ("The cat was fed, and it was well.", "Gene", {}),
         ("We found aspirin-induced ulcers.", "Chemical", {"aspirin": "MESH:D001241"}),
         ("They took 2-acetoxybenzoic acid.", "Chemical", {"2-acetoxybenzoic acid": "MESH:D001241"}),
         ("They were given zolbetinib daily.", "Chemical", {"zolbetinib": ""}),

@@ -62,6 +62,9 @@ def test_names_that_only_look_alike(one, other):
         ("kidney disease", "Disease", None),
         ("acetylsalicyluric acid", "Chemical", None),
         ("IL-21", "Gene", None),
+        ("cat", "Gene", None),
+        ("Wasp", "Gene", None),
+        ("tau", "Gene", "MESH:D016875"),
         ("aspirin", "Disease", None),
     ],
 )
