@@ -90,6 +90,7 @@ class Lexicon:
         self.table = np.asarray(np.load(folder / "meanings.npy", "r"))
         address = f"{(folder / 'concepts.sqlite3').resolve().as_uri()}?immutable=1"
         self.database = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self.database.execute(f"PRAGMA mmap_size = {1 << 30}")
         self.asking = threading.Lock()
         self.concept_in_row = lru_cache(maxsize=50_000)(self.read_concept)
         self.concept = lru_cache(maxsize=50_000)(self.find_concept)

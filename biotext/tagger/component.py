@@ -13,7 +13,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from biotext import hardware
 from biotext.lexicon import Lexicon, open_lexicon
 from biotext.tagger.choice import choose
 from biotext.tagger.network import Network
@@ -54,7 +53,7 @@ class Tagger:
         return tagged
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 0) -> Iterator[Doc]:
-        """The network runs on other threads, while this one prepares and finishes texts."""
+        """The network runs on a second thread, while this one prepares and finishes texts."""
         running: deque[tuple[Doc, Future]] = deque()
 
         def finished() -> Doc:
@@ -62,8 +61,7 @@ class Tagger:
             doc._.spans = choose(doc._.reading, list(candidates(chances.result())))
             return doc
 
-        # After each text a thread waits its turn in the interpreter, hence more than one.
-        with ThreadPoolExecutor(min(3, 2 * hardware.threads() - 1)) as pool:
+        with ThreadPoolExecutor(1) as pool:
             for batch in minibatch(docs, TEXTS_AT_ONCE):
                 for doc in batch:
                     doc._.reading = read(doc, text_of(doc), self.lexicon)
