@@ -11,7 +11,7 @@ from biotext.relations.pairs import Pair
 
 MODEL_FILE = "relations.npz"
 KINDS = list(RELATION_KINDS)
-LIKELY = dict.fromkeys(KINDS, 0.5) | {"causes": 0.3}
+LIKELY = dict.fromkeys(KINDS, 0.5) | {"causes": 0.3, "treats": 0.65}
 
 
 class RelationModel:
@@ -36,12 +36,13 @@ class RelationModel:
         for pair in pairs:
             standing = next(scores)
             said = [(each, next(scores)) for each in pair.statements]
+            said = [(each, score) for each, score in said if not each.subject_is_modifier]
             odds = []
             for column, kind in enumerate(KINDS):
                 fitting = [(score[column], each[:2]) for each, score in said if kind in each.kinds]
                 if fitting:
                     score, sentence = max(fitting)
                     odds.append((exp(score + standing[column]), kind, sentence))
-            best, kind, sentence = max(odds)
+            best, kind, sentence = max(odds, default=(0, KINDS[0], (0, 0)))
             if best / (1 + sum(each[0] for each in odds)) >= LIKELY[kind]:
                 yield Relation(kind, pair.subject, pair.object, *sentence)

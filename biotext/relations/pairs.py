@@ -39,6 +39,9 @@ PLAIN_BLAME = frozenset(
         "CD=",
     ]
 )
+MODIFIED_BY_A_CHEMICAL = frozenset(
+    "antago agonis blocke channe conver recept reupta syntha transp angiog metabo".split()
+)
 LACK = frozenset("loss lack deplet defici withdr depriv absenc".split())
 BRINGS_ABOUT = frozenset("cause caused causes causin induce induceed provoked produceed".split())
 FINDS_NONE = re.compile(
@@ -59,6 +62,8 @@ class Statement(NamedTuple):
     # The kinds of relation for which it has a word.
     kinds: frozenset[str]
     features: list[str]
+    # "Calcium antagonists" say nothing of what calcium does.
+    subject_is_modifier: bool = False
 
 
 class Pair(NamedTuple):
@@ -146,7 +151,10 @@ class Sentence:
             is_lacking = not LACK.isdisjoint(self.stems[subject - 2 : subject + 2])
             is_clear = len(ways) == 1 and chemical_acts(order, plain) and not is_lacking
             kinds = kinds - DIRECTED | set(ways if is_clear else ["interacts_with"])
-        return Statement(self.start, self.end, kinds, features) if kinds else None
+        following = self.stems[subject + 1 : subject + 3]
+        is_modifier = following[following[0] in ("-", "ii")] in MODIFIED_BY_A_CHEMICAL
+        is_modifier &= self.stems[subject] == "C"
+        return Statement(self.start, self.end, kinds, features, is_modifier) if kinds else None
 
     def unattributed(self, target: int) -> Statement | None:
         """ "Side effects included nausea" is said of the drug that the text is about."""

@@ -160,6 +160,7 @@ def test_a_relation_needs_a_sentence_that_states_it(annotator, sentence, relatio
         ("Aspirin treatment caused myocardial infarction in patients.", "treats"),
         ("Aspirin prevented the decrease of TREM2.", "decreases"),
         ("Loss of aspirin increased TNF-α expression.", "increases"),
+        ("Aspirin antagonists for the treatment of myocardial infarction.", "treats"),
         ("TNF-α reduced aspirin levels.", "decreases"),
     ],
 )
