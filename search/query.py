@@ -9,6 +9,7 @@ from tantivy import Query
 
 from biotext.encoders import Vectors
 from biotext.errors import Unavailable
+from biotext.linking import Linker
 from biotext.names import name_key
 from biotext.words import stems
 from corpus import engines, names, vocabulary
@@ -74,6 +75,9 @@ def concepts_named(text: str) -> frozenset[str]:
     renamed = names.keys_of(each.name for each in corrections if not each.is_block)
     for start, end, concept in lexicon.match(text) if lexicon else []:
         key = name_key(text[start:end])
+        if lexicon and concept.type == "Gene":
+            # As in the papers, where MeSH's "tau Proteins" are the gene MAPT.
+            concept = Linker(lexicon, {}).as_gene(concept)
         if key not in renamed and blocked.isdisjoint([(key, concept.id), (key, "")]):
             found.add(concept.id)
     return frozenset(found)

@@ -13,7 +13,8 @@ from biotext.names import name_key
 from biotext.pieces import split
 from biotext.sentences import sentence_starts
 from corpus import vocabulary
-from tests.samples import VOCAB
+from search import query
+from tests.samples import VOCAB, article, xml
 
 
 @pytest.fixture
@@ -124,3 +125,11 @@ def test_sentences():
         "Did",
         "Yes",
     ]
+
+
+def test_a_query_names_a_protein_as_the_papers_do(library):
+    library.add(xml(article(1, "Serum TNF-alpha levels in sepsis")), until="annotated")
+    [linked] = {
+        each.concept for each in library.paper(1).annotation.mentions if each.type == "Gene"
+    }
+    assert query.parse("tumor necrosis factor alpha").concepts == {linked}
