@@ -14,7 +14,7 @@ from biotext.files import fingerprint
 from biotext.lexicon import Concept, Lexicon
 from biotext.lexicon.layout import Trust, loose_key
 from biotext.lexicon.reader import Meaning
-from biotext.names import LONGEST_SYMBOL, name_key, word_key, words_of
+from biotext.names import LONGEST_SYMBOL, keys_in_any_case, name_key, word_key, words_of
 
 LEARNED_FILE = "linker.json"
 # The types of concept that a mention may link to, the likeliest first. MeSH files hormones among
@@ -183,9 +183,7 @@ class Linker:
         return self.lexicon.concept(learned) if learned else None
 
     def exact(self, name: str, kind: str) -> Concept | None:
-        keys = [name_key(name)]
-        if len(name) <= LONGEST_SYMBOL:
-            keys += name_key(name.upper()), name_key(name.lower())
+        keys = keys_in_any_case(name) if len(name) <= LONGEST_SYMBOL else [name_key(name)]
         if kind == "Disease":
             keys.append(loose_key(name))
         for key in dict.fromkeys(keys):

@@ -44,3 +44,8 @@ def name_key(name: str) -> str:
     for word in words_of(name):
         key = extended(key, word)
     return key
+
+
+def keys_in_any_case(name: str) -> list[str]:
+    """As written first. A word in capitals keeps an ending that it would otherwise lose."""
+    return [name_key(form) for form in (name, name.upper(), name.lower())]

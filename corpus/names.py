@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from biotext.annotation import Correction
-from biotext.names import extended, name_key, word_key, words_of
+from biotext.names import extended, keys_in_any_case, word_key, words_of
 from corpus.models import NameCorrection
 
 
@@ -13,8 +13,7 @@ def corrections() -> tuple[Correction, ...]:
 
 
 def keys_of(names: Iterable[str]) -> set[str]:
-    """In any case, since a word in capitals keeps an ending that it would otherwise lose."""
-    return {name_key(form) for name in names for form in (name, name.upper(), name.lower())}
+    return {key for name in names for key in keys_in_any_case(name)}
 
 
 def keys_in(text: str, wanted: Collection[str]) -> Iterator[str]:

@@ -73,11 +73,14 @@ def concepts_named(text: str) -> frozenset[str]:
     }
     found = {each.concept for each in corrections if not each.is_block}
     renamed = names.keys_of(each.name for each in corrections if not each.is_block)
-    for start, end, concept in lexicon.match(text) if lexicon else []:
+    if not lexicon:
+        return frozenset(found)
+    linker = Linker(lexicon, {})
+    for start, end, concept in lexicon.match(text):
         key = name_key(text[start:end])
-        if lexicon and concept.type == "Gene":
+        if concept.type == "Gene":
             # As in the papers, where MeSH's "tau Proteins" are the gene MAPT.
-            concept = Linker(lexicon, {}).as_gene(concept)
+            concept = linker.as_gene(concept)
         if key not in renamed and blocked.isdisjoint([(key, concept.id), (key, "")]):
             found.add(concept.id)
     return frozenset(found)

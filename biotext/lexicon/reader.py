@@ -12,7 +12,7 @@ import numpy as np
 from marisa_trie import Trie
 
 from biotext.lexicon.layout import Trust
-from biotext.names import extended, name_key
+from biotext.names import extended, keys_in_any_case
 from biotext.pieces import Pieces, split
 from biotext.vocabularies.entry import Concept, Entry
 from biotext.vocabularies.hpo import PHENOTYPIC_ABNORMALITY
@@ -161,7 +161,7 @@ class Lexicon:
         ]
 
     def lookup(self, name: str) -> list[Concept]:
-        keys = map(name_key, (name, name.upper(), name.lower()))
+        keys = keys_in_any_case(name)
         return list(dict.fromkeys(each.concept for key in keys for each in self.meanings(key)))
 
     def scan(self, pieces: Pieces) -> list[tuple[int, int, Prefix]]:
