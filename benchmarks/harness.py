@@ -6,12 +6,13 @@ import gzip
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,12 @@ import psycopg
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 LITREC = str(Path(sys.executable).parent / "litrec")
+
+ADMINS_TOKEN = """
+from litrec.models import Token, User
+admin = User.objects.get_or_create(username="benchmark", is_superuser=True)[0]
+print(Token.issue(admin, "benchmark"))
+"""
 
 Paper = dict[str, str]
 
@@ -127,6 +134,18 @@ class Library:
 
     def python(self, code: str) -> str:
         return self.run("shell", "--verbosity", 0, "--command", code).output
+
+    def token(self) -> dict[str, str]:
+        """The header with which an admin uses the API."""
+        return {"Authorization": f"Bearer {self.python(ADMINS_TOKEN).strip()}"}
+
+    def stored(self) -> tuple[list[dict], np.ndarray]:
+        """Every paper, and its vector."""
+        papers = list(map(json.loads, self.run("export").output.splitlines()))
+        with closing(sqlite3.connect(self.folder / "library.sqlite3")) as database:
+            vectors = dict(database.execute("SELECT paper_id, content FROM corpus_papervector"))
+        rows = [np.frombuffer(vectors[paper["id"]], "<f2") for paper in papers]
+        return papers, np.stack(rows).astype(np.float32)
 
     def run(self, *arguments: object) -> Run:
         start = time.perf_counter()

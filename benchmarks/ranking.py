@@ -147,19 +147,38 @@ def alzheimer_papers(work: Path, data: Path) -> list[dict]:
     return [paper for paper in exported if paper["abstract"]]
 
 
+def cited_by_each(papers: list[dict]) -> Judgements:
+    known = {paper["pmid"] for paper in papers}
+    cited = {p["pmid"]: known.intersection(p["references"]) - {p["pmid"]} for p in papers}
+    return {pmid: dict.fromkeys(each, 1) for pmid, each in cited.items() if len(each) >= 3}
+
+
+def plain(paper: dict) -> Paper:
+    return {"_id": paper["pmid"], "title": paper["title"], "text": paper["abstract"]}
+
+
+def plain_library(work: Path, data: Path, full: list[dict], reuse: bool = False) -> Library:
+    library = Library(work, data, "similar", reuse)
+    library.run("import", harness.write_jsonl(library.folder / "papers.jsonl", map(plain, full)))
+    return library
+
+
 def similar(work: Path, data: Path) -> None:
     full = alzheimer_papers(work, data)
-    papers = [{"_id": p["pmid"], "title": p["title"], "text": p["abstract"]} for p in full]
-    known = {paper["_id"] for paper in papers}
-    cited = {p["pmid"]: known.intersection(p["references"]) - {p["pmid"]} for p in full}
-    judgements = {pmid: dict.fromkeys(each, 1) for pmid, each in cited.items() if len(each) >= 3}
-    library = Library(work, data, "similar")
-    library.run("import", harness.write_jsonl(library.folder / "papers.jsonl", papers))
-    found = json.loads(library.run("similar", *judgements, "--limit", 10, "--json").output)
-    ours = {pmid: [hit["source_id"] for hit in hits] for pmid, hits in found.items()}
-    report(f"similar, {len(judgements):,} papers: litrec", ours, judgements)
+    papers, judgements = list(map(plain, full)), cited_by_each(full)
     held_out = {pmid: each for pmid, each in judgements.items() if int(pmid) % 2}
-    report("similar, odd PMIDs, which were not tuned on: litrec", ours, held_out)
+
+    def measure(library: Library, name: str) -> None:
+        found = json.loads(library.run("similar", *judgements, "--limit", 10, "--json").output)
+        ours = {pmid: [hit["source_id"] for hit in hits] for pmid, hits in found.items()}
+        report(f"similar, {len(judgements):,} papers: {name}", ours, judgements)
+        report(f"similar, odd PMIDs, not tuned on: {name}", ours, held_out)
+
+    measure(plain_library(work, data, full), "litrec")
+    indexed = Library(work, data, "similar-mesh")
+    rows = (plain(p) | {"mesh": p["mesh"], "headings": p["headings"]} for p in full)
+    indexed.run("import", harness.write_jsonl(indexed.folder / "papers.jsonl", rows))
+    measure(indexed, "litrec with MeSH")
     for peer, rankings in stock_rankings(
         papers,
         {p["_id"]: f"{p['title']} {p['text']}" for p in papers if p["_id"] in judgements},

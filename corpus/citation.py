@@ -104,6 +104,16 @@ class Citation(msgspec.Struct, omit_defaults=True):
         """Names as PubMed lists them: "Yin, Chang Jun" is "Yin CJ"."""
         return [name if name in self.group_authors else abbreviate(name) for name in self.authors]
 
+    @property
+    def in_short(self) -> str:
+        """Who wrote it, where and when, on one line."""
+        facts = [
+            ", ".join(self.short_authors[:3] + ["et al."] * (len(self.authors) > 3)),
+            f"{self.journal_abbreviation or self.journal} {self.year or ''}".strip(),
+            f"PMID {self.pmid}" if self.pmid else self.source_id or self.doi,
+        ]
+        return " · ".join(filter(None, facts))
+
 
 def sections_in(abstract: str) -> list[Section]:
     return [Section(found[1], found.start()) for found in LABEL.finditer(abstract)]

@@ -59,5 +59,6 @@ def only_for(is_allowed: Callable[[Any], bool], who: str) -> Callable[[View], Vi
     return guard
 
 
+for_members = only_for(lambda user: True, "people with an account")
 for_admins = only_for(is_admin, "admins")
 for_curators = only_for(is_curator, "curators and admins")

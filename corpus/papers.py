@@ -29,6 +29,8 @@ class FullPaper:
     annotation: Annotation | None
     corpus_ids: Sequence[int]
     sources: Sequence[str] = ()
+    # What people wrote of it in the list that is being exported.
+    note: str = ""
 
     @property
     def url(self) -> str:
@@ -47,6 +49,7 @@ class FullPaper:
             "sources": list(self.sources),
             "annotated": self.annotation is not None,
             "key_terms": self.key_terms,
+            **({"note": self.note} if self.note else {}),
         }
 
 

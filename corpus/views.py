@@ -31,6 +31,12 @@ def exportable(viewer: Any, names: list[str]) -> Scope:
     return visible_to(viewer, archived=any(names) and is_curator(viewer)).only(names)
 
 
+def download(parts: Iterable[str], name: str, content_type: str) -> StreamingHttpResponse:
+    response = StreamingHttpResponse(parts, content_type=f"{content_type}; charset=utf-8")
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    return response
+
+
 def export_response(
     scope: Scope,
     format_name: str,
@@ -40,13 +46,8 @@ def export_response(
     kind = exports.format_named(format_name)
     name = slugify(scope.corpora[0].name) if len(scope.corpora) == 1 else ""
     name = name or "papers" if paper_ids is None else "results"
-    response = StreamingHttpResponse(
-        exports.export(scope, format_name, paper_ids),
-        content_type=f"{kind.content_type}; charset=utf-8",
-    )
-    response["Content-Disposition"] = (
-        content_disposition_header(True, f"{name}.{kind.extension}") or ""
-    )
+    parts = exports.export(scope, format_name, paper_ids)
+    response = download(parts, f"{name}.{kind.extension}", kind.content_type)
     if notes := [*warnings, *progress(scope).notes]:
         response["Litrec-Notes"] = " ".join(" ".join(notes).split())
     return response

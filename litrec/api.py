@@ -14,6 +14,7 @@ from corpus.errors import NotFound, Refusal
 from ingest.api import router as imports
 from litrec.annotating.api import router as annotating
 from litrec.curation.api import router as curation
+from litrec.feeds.api import router as feeds
 from litrec.models import Token, hashed
 from litrec.status import status
 from search import index
@@ -48,7 +49,7 @@ api = NinjaAPI(
     # The default sends the schema's address to a validator on the internet.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (search, papers, concepts, annotating, imports, curation):
+for router in (search, feeds, papers, concepts, annotating, imports, curation):
     api.add_router("", router)
 
 

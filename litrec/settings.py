@@ -67,9 +67,8 @@ METRICS_TOKEN = environment.text("LITREC_METRICS_TOKEN")
 MAIL_SERVER = environment.mail_server("EMAIL_URL")
 vars().update(MAIL_SERVER)
 EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = environment.text(
-    "LITREC_EMAIL_FROM", f"litrec@{address.hostname if address else 'localhost'}"
-)
+MESSAGE_ID_DOMAIN = address.hostname if address else "localhost"
+DEFAULT_FROM_EMAIL = environment.text("LITREC_EMAIL_FROM", f"litrec@{MESSAGE_ID_DOMAIN}")
 
 OIDC_ISSUER = environment.url("LITREC_OIDC_ISSUER", ("https", "http"), "https://id.example.org")
 OIDC_CLIENT_ID = environment.text("LITREC_OIDC_CLIENT_ID")
@@ -85,6 +84,7 @@ CSRF_COOKIE_NAME = "litrec_csrf"
 
 INSTALLED_APPS = [
     "litrec",
+    "litrec.feeds",
     "search",
     "ingest",
     "corpus",
@@ -188,7 +188,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
 LOGIN_URL = "sign-in"
-LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "search"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 
 TIME_ZONE = "UTC"
 USE_I18N = False

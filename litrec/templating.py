@@ -11,7 +11,10 @@ from corpus import progress
 from corpus.access import is_admin, is_curator
 from corpus.citation import Citation
 from corpus.export import FORMATS
+from corpus.papers import FullPaper
 from ingest import follows
+from litrec.feeds.pages.reacting import Marked
+from litrec.people import mail
 from search.markup import LABELS
 
 CORPUS_TABS = {
@@ -63,6 +66,11 @@ def with_article(role: str) -> str:
     return f"{'an' if role[0] in 'aeiou' else 'a'} {role}"
 
 
+@register.inclusion_tag("feeds/buttons.html", takes_context=True)
+def buttons(context: Any, paper: FullPaper) -> dict[str, Any]:
+    return context["marked"].of(paper.id)
+
+
 def site_state(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
     admin = user is not None and is_admin(user)
@@ -70,6 +78,8 @@ def site_state(request: HttpRequest) -> dict[str, Any]:
         "is_admin": admin,
         "is_curator": user is not None and is_curator(user),
         "failing_follows": lambda: follows.failing(user),
+        "marked": Marked(user),
+        "can_mail": mail.is_set_up(),
         "export_formats": FORMATS,
         "corpus_tabs": CORPUS_TABS.items,
         "sso_name": settings.OIDC_ISSUER and settings.OIDC_NAME,

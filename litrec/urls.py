@@ -5,6 +5,8 @@ import litrec.celery  # noqa: F401  Views send tasks.
 from litrec.api import api
 
 urlpatterns = [
+    # First, since its home page and the search share an address.
+    path("", include("litrec.feeds.urls")),
     path("", include("search.urls")),
     path("", include("corpus.urls")),
     path("", include("ingest.urls")),

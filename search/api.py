@@ -1,8 +1,9 @@
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Field, Query, Router, Schema
 
+from corpus import papers
 from corpus.access import Scope, visible_to
 from corpus.api import as_response
 from corpus.export import FormatName
@@ -13,7 +14,8 @@ from search import answer, history, index, restating, results
 from search.asked import Asked, Sort, choices_in
 from search.facets import MOST_VALUES, TITLES
 from search.filters import Filters
-from search.similar import similar_to_each
+from search.similar import citing
+from search.similar.finder import MOST_TOGETHER, Similar, named, similar_to_each
 from search.suggestions import suggest
 
 router = Router(tags=["search"])
@@ -53,6 +55,17 @@ class SearchIn(QueryIn):
 class SimilarIn(Narrowing):
     id: list[str] = Field(max_length=50, description="PMIDs, DOIs or source ids.")
     limit: int = Field(10, ge=1, le=200)
+
+
+class TogetherIn(Narrowing):
+    id: list[str] = Field([], max_length=MOST_TOGETHER, description="PMIDs, DOIs or source ids.")
+    text: str = Field("", description="An abstract, say. It is not stored.")
+    limit: int = Field(10, ge=1, le=200)
+
+
+class CitationsOut(Schema):
+    total: int
+    results: list[PaperOut]
 
 
 class HitOut(PaperOut):
@@ -151,6 +164,29 @@ def similar(request: HttpRequest, asked: Query[SimilarIn]) -> Any:
     if notes := progress(filters.scope).notes:
         response["Litrec-Notes"] = " ".join(notes)
     return response
+
+
+@router.post("/similar", response=dict[str, list[SimilarOut]])
+def similar_to_all(request: HttpRequest, asked: TogetherIn) -> Any:
+    """The papers most like these papers and this text together, as `results`."""
+    scope = visible_to(request.user)
+    given = list(named(scope, asked.id).values())
+    hits = Similar(index.current(), asked.filters(scope)).to(given, asked.limit, asked.text)
+    return as_response({"results": [hit.as_json() for hit in hits]})
+
+
+@router.get("/papers/{int:id}/citations", response=CitationsOut)
+def citations(
+    request: HttpRequest,
+    id: int,
+    way: Literal["cites", "cited-by"] = "cites",
+    limit: int = Query(100, ge=1, le=1000),
+    offset: int = Query(0, ge=0),
+) -> Any:
+    """The papers of the library that it cites, or that cite it, the newest first."""
+    scope = visible_to(request.user)
+    total, listed = citing.linked(index.current(), scope, papers.get(scope, id), way, limit, offset)
+    return as_response({"total": total, "results": [each.as_json() for each in listed]})
 
 
 @router.get("/suggestions", response=list[SuggestionOut])

@@ -1,11 +1,27 @@
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+import webencodings
 from django.core.management.base import CommandParser
 
+from biotext.files import unpacked
 from corpus.command import LibraryCommand, positive
+from corpus.errors import Refusal
 from search.asked import choices_in
 from search.filters import Filters
 from search.results import Hit
+
+
+def read_text(path: Path) -> str:
+    try:
+        with open(0 if str(path) == "-" else path, "rb") as file:  # noqa: PTH123
+            return webencodings.decode(unpacked(file).read(), "utf-8", errors="strict")[0]
+    except UnicodeError as error:
+        raise Refusal(f"{path} is not Unicode text: save it as UTF-8.") from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise Refusal(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 class RankingCommand(LibraryCommand):
@@ -36,17 +52,11 @@ class RankingCommand(LibraryCommand):
         years = options["year_from"], options["year_to"]
         return Filters(self.scope(options["corpus"]), *years, choices_in(options["filter"]))
 
-    def print_hits(self, hits: list[Hit], first: int = 1) -> None:
+    def print_hits(self, hits: Sequence[Hit], first: int = 1) -> None:
         for number, hit in enumerate(hits, first):
             paper = hit.paper.citation
-            authors = paper.short_authors[:3] + ["et al."] * (len(paper.authors) > 3)
-            facts = [
-                ", ".join(authors),
-                f"{paper.journal_abbreviation or paper.journal} {paper.year or ''}".strip(),
-                f"PMID {paper.pmid}" if paper.pmid else paper.source_id or paper.doi,
-            ]
             flag = "[RETRACTED] " if paper.retracted else ""
             self.stdout.write(f"{number:3}. {flag}{paper.title or '[No title]'}")
-            self.stdout.write(f"     {' · '.join(filter(None, facts))}")
-            if hit.shared_terms:
-                self.stdout.write(f"     shares: {', '.join(hit.shared_terms)}")
+            self.stdout.write(f"     {paper.in_short}")
+            for line in hit.remarks:
+                self.stdout.write(f"     {line}")

@@ -17,6 +17,15 @@ PAGE_SIZE = 20
 # Those that decide a result list.
 PARAMETERS = ("q", "corpus", "year_from", "year_to", "filter", "sort", "drop", "words", "line")
 
+OFFERED_FILTERS = {
+    **{
+        f"type:{kind}": kind
+        for kind in ("Randomized Controlled Trial", "Meta-Analysis", "Systematic Review", "Review")
+    },
+    "abstract:yes": "With an abstract",
+    "language:English": "In English",
+}
+
 
 class SearchForm(forms.Form):
     year_from = forms.IntegerField(
@@ -50,6 +59,17 @@ def read_search(given: QueryDict, scope: Scope, user: Any) -> tuple[Asked, dict[
 
 def corpora_named(given: QueryDict) -> list[str]:
     return [name for name in given.getlist("corpus") if name.strip()]
+
+
+def filter_fields(given: QueryDict, scope: Scope) -> dict[str, Any]:
+    """For `parts/narrowing.html`."""
+    named, chosen = corpora_named(given), [each for each in given.getlist("filter") if each]
+    offered = OFFERED_FILTERS | {each: each for each in chosen if each not in OFFERED_FILTERS}
+    return {
+        "years": [given.get("year_from", ""), given.get("year_to", "")],
+        "corpora": [(each, each.name in named) for each in scope.corpora],
+        "choices": [(value, label, value in chosen) for value, label in offered.items()],
+    }
 
 
 def narrowing(given: QueryDict) -> str:

@@ -38,6 +38,10 @@ class Hit:
     score: float
     shared_terms: list[str] | None = None
 
+    @property
+    def remarks(self) -> list[str]:
+        return [f"shares: {', '.join(self.shared_terms)}"] if self.shared_terms else []
+
     def as_json(self) -> dict[str, Any]:
         shared = {} if self.shared_terms is None else {"shared_terms": self.shared_terms}
         return {**self.paper.as_json(), "score": round(self.score, 6), **shared}

@@ -2,11 +2,16 @@ from django.urls import path
 
 from search import query_views, views
 from search.concepts import views as concepts
+from search.similar import views as similar
+from search.similar.citing import CITED_BY, CITES
 
 urlpatterns = [
     path("", views.search, name="search"),
     path("papers/<int:id>/", views.paper, name="paper"),
     path("papers/<int:id>/export/", views.export_paper, name="export-paper"),
+    path("papers/<int:id>/cites/", similar.citations, {"way": CITES}, name=CITES),
+    path("papers/<int:id>/cited-by/", similar.citations, {"way": CITED_BY}, name=CITED_BY),
+    path("similar/", similar.similar, name="similar"),
     path("concepts/", concepts.find, name="concepts"),
     path("concepts/<str:id>/", concepts.concept, name="concept"),
     path("results/export/", views.export_results, name="export-results"),

@@ -32,10 +32,12 @@ from search.language.strategy import Unrunnable
 from search.markup import Links, legend
 from search.results import Results
 from search.results import search as run
-from search.similar import Similar
+from search.similar import citing
+from search.similar.finder import Similar
 from search.understanding import understand
 
 SIMILAR_PAPERS = 8
+LINKED_PAPERS = 5
 CONCEPTS_OFFERED = 5
 LONGEST_IN_LINKS = 2000
 MOST_WARNINGS = 5
@@ -163,7 +165,7 @@ def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
     shown = papers.get(scope, id)
     if shown.id != id:
         return redirect(shown.url)
-    annotated = concepts.annotated(shown)
+    annotated, current = concepts.annotated(shown), index.current()
     text = Highlighted(shown, marks_for(request, scope), annotated.names)
     context = {
         "paper": shown,
@@ -172,7 +174,9 @@ def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
         "legend": legend([text]),
         "findings": Findings(annotated, text),
         "corpora": [corpus for corpus in scope.corpora if corpus.pk in shown.corpus_ids],
-        "similar": Similar(index.current(), Filters(scope)).to(shown, SIMILAR_PAPERS),
+        "similar": Similar(current, Filters(scope)).to([shown], SIMILAR_PAPERS),
+        "cites": citing.linked(current, scope, shown, citing.CITES, LINKED_PAPERS),
+        "cited_by": citing.linked(current, scope, shown, citing.CITED_BY, LINKED_PAPERS),
         "checked": Paper.objects.get(pk=id).checked,
         "notes": progress(scope).notes,
     }

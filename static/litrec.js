@@ -1,11 +1,11 @@
 // Refuse an upload that is over the limits before a single byte is sent.
 for (const input of document.querySelectorAll("input[data-most-bytes]")) {
   input.addEventListener("change", () => {
-    const { mostBytes, mostFiles } = input.dataset;
+    const { mostBytes, mostFiles, tooLarge } = input.dataset;
     const bytes = [...input.files].reduce((sum, file) => sum + file.size, 0);
     const isOver = bytes > Number(mostBytes) || input.files.length > Number(mostFiles);
     input.setCustomValidity(
-      isOver ? "This is over the limit. Upload it in parts, or use litrec import." : "",
+      isOver ? (tooLarge ?? "This is over the limit. Upload it in parts, or use litrec import.") : "",
     );
     input.reportValidity();
   });
@@ -14,6 +14,7 @@ for (const input of document.querySelectorAll("input[data-most-bytes]")) {
 // A long upload says that it is under way, and cannot be sent twice.
 for (const form of document.querySelectorAll("form[data-busy]")) {
   const button = form.querySelector("button");
+  if (!button) continue;
   const label = button.textContent;
   const show = (isBusy) => {
     button.disabled = isBusy;

@@ -1,6 +1,7 @@
 """Papers in the formats that other programs read, and that litrec reads back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -43,10 +44,16 @@ def format_named(name: str) -> Format:
 
 
 def export(
-    scope: Scope, name: str = "jsonl", paper_ids: Iterable[int] | None = None
+    scope: Scope,
+    name: str = "jsonl",
+    paper_ids: Iterable[int] | None = None,
+    notes: Mapping[int, str] | None = None,
 ) -> Iterator[str]:
     """These papers in this order, or else all of the scope's."""
     chosen = format_named(name)
     yield chosen.head
     for ids in id_batches(scope.papers) if paper_ids is None else batched(paper_ids):
-        yield "".join(map(chosen.write, papers.load(scope, ids)))
+        loaded = papers.load(scope, ids)
+        if notes:
+            loaded = [replace(each, note=notes.get(each.id, "")) for each in loaded]
+        yield "".join(map(chosen.write, loaded))

@@ -51,6 +51,7 @@ def write(paper: FullPaper) -> str:
         "pmid": citation.pmid,
         "pmcid": escaped(citation.pmcid),
         "note": "Retracted" if citation.retracted else "",
+        "annote": escaped(paper.note),
         "keywords": "".join(f"{escaped(each)}; " for each in citation.keywords).strip(),
         "abstract": escaped(citation.abstract).replace("\n", "\n\n"),
     }

@@ -64,6 +64,7 @@ def write(paper: FullPaper) -> str:
         ("PMC", citation.pmcid),
         ("OID", OWN_ID + citation.own_id if citation.own_id else ""),
         *(("OT", each) for each in citation.keywords),
+        *(("GN", line) for line in paper.note.splitlines()),
         ("AID", f"{citation.doi} [doi]" if citation.doi else ""),
     ]
     lines = (f"{tag:4}- " + "\n      ".join(LINE.findall(value)) for tag, value in fields if value)

@@ -30,6 +30,7 @@ def write(paper: FullPaper) -> str:
         *(("M3", each) for each in types_of(citation)),
         *(("LA", each) for each in citation.languages),
         ("C2", citation.pmcid),
+        *(("RN", line) for line in paper.note.splitlines()),
     ]
     if pmid := citation.pmid:
         fields += [("AN", pmid), ("DP", "NLM"), ("UR", f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/")]

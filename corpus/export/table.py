@@ -8,7 +8,7 @@ from corpus.papers import FullPaper
 
 COLUMNS = (
     "source_id pmid doi title authors year date journal journal_abbreviation volume issue pages "
-    "abstract mesh keywords publication_types languages issn pmcid retracted"
+    "abstract mesh keywords publication_types languages issn pmcid retracted note"
 ).split()
 # With a byte order mark, Excel reads UTF-8.
 HEAD = "\ufeff" + ",".join(COLUMNS) + "\r\n"
@@ -38,8 +38,8 @@ def cell_of(value: object) -> str:
 
 
 def write(paper: FullPaper) -> str:
-    values = {name: getattr(paper.citation, name) for name in COLUMNS}
-    values["authors"] = marked_authors(paper.citation)
+    values = {name: getattr(paper.citation, name) for name in COLUMNS[:-1]}
+    values |= {"authors": marked_authors(paper.citation), "note": paper.note}
     line = io.StringIO()
     # Every cell is quoted, for the spreadsheets that also split at semicolons.
     csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(cell_of, values.values()))

@@ -1,7 +1,9 @@
 """A client for NCBI's E-utilities, whose failures often come inside HTTP 200."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
 import requests
@@ -13,10 +15,12 @@ from biotext.files import unreachable
 from corpus.errors import Refusal
 from corpus.locks import library_lock
 
-ATTEMPTS = 5
+ATTEMPTS, HURRIED_ATTEMPTS = 5, 2
 MOST_IDS = 9999
 
 Result = TypeVar("Result")
+
+attempts = ContextVar("attempts", default=ATTEMPTS)
 
 
 class PubMedError(Refusal):
@@ -70,17 +74,27 @@ def ask_once(tool: str, root_tag: str, parameters: dict[str, str | int]) -> etre
     return root
 
 
-def patiently(request: Callable[[], Result], attempts: int = ATTEMPTS) -> Result:
+@contextmanager
+def in_a_hurry() -> Iterator[None]:
+    """For someone who is waiting."""
+    token = attempts.set(HURRIED_ATTEMPTS)
+    try:
+        yield
+    finally:
+        attempts.reset(token)
+
+
+def patiently(request: Callable[[], Result]) -> Result:
     retrying = Retrying(
         retry=retry_if_exception_type(PassingError),
-        stop=stop_after_attempt(attempts),
+        stop=stop_after_attempt(attempts.get()),
         wait=wait_exponential(settings.EUTILS_RETRY_SECONDS),
         reraise=True,
     )
     return retrying(request)
 
 
-def search(query: str, limit: int = MOST_IDS, attempts: int = ATTEMPTS) -> Found:
+def search(query: str, limit: int = MOST_IDS) -> Found:
     """The newest first."""
 
     def once() -> Found:
@@ -97,12 +111,12 @@ def search(query: str, limit: int = MOST_IDS, attempts: int = ATTEMPTS) -> Found
         ]
         return Found(int(count), pmids[:limit], warnings)
 
-    return patiently(once, attempts)
+    return patiently(once)
 
 
 def count(query: str) -> Found:
-    """For someone who is waiting."""
-    return search(query, 0, attempts=2)
+    with in_a_hurry():
+        return search(query, 0)
 
 
 def fetch(pmids: list[str]) -> dict[str, bytes]:

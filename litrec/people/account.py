@@ -2,18 +2,22 @@
 
 from typing import Any, cast
 
+import msgspec
 from django import forms
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import PasswordChangeForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from corpus.errors import Refusal
+from corpus.guards import for_members
+from corpus.views import download
 from litrec.models import Token, User
-from litrec.people import sso
+from litrec.people import own_data, sso
 from litrec.people.joining import NAME_LABELS
 
 
@@ -88,3 +92,26 @@ def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
     get_object_or_404(Token, pk=id, user=request.user).delete()
     messages.success(request, "The token is revoked.")
     return redirect("account")
+
+
+@never_cache
+@login_required
+def download_everything(request: HttpRequest) -> HttpResponseBase:
+    content = msgspec.json.encode(own_data.everything_of(cast(User, request.user)))
+    return download([msgspec.json.format(content).decode()], "litrec.json", "application/json")
+
+
+@require_POST
+@for_members
+def delete_everything(request: HttpRequest) -> HttpResponse:
+    user = User.objects.get(pk=cast(User, request.user).pk)
+    if request.POST.get("username", "").strip().casefold() != user.username.casefold():
+        raise Refusal("That is not your username, so nothing is deleted.")
+    if "account" not in request.POST:
+        own_data.erase(user)
+        messages.success(request, "Your interests, lists, notes and histories are deleted.")
+        return redirect("account")
+    own_data.delete_account(user)
+    logout(request)
+    messages.success(request, "Your account and all its data are deleted.")
+    return redirect("sign-in")

@@ -22,7 +22,7 @@ class JoinForm(UserCreationForm):
         model = User
         fields = ["username", "email"]
         labels = NAME_LABELS
-        help_texts = {"username": "", "email": "Optional; for when you forget your password."}
+        help_texts = {"username": "", "email": "Optional; for digests, and a forgotten password."}
 
     def __init__(self, link: Link, *args: Any) -> None:
         super().__init__(*args, initial={"email": link.email})
@@ -61,5 +61,5 @@ def join(request: HttpRequest, secret: str, kind: str) -> HttpResponse:
             form.add_error(None, str(refusal))
         else:
             login(request, user)
-            return redirect("search")
+            return redirect("home")
     return render(request, "accounts/join.html", {"form": form, "link": link, "secret": secret})

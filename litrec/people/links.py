@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import Group
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
@@ -25,6 +27,11 @@ def live() -> QuerySet[Link]:
 
 def invitations() -> QuerySet[Link]:
     return live().filter(kind=Link.Kind.INVITATION)
+
+
+def site_url(request: HttpRequest) -> str:
+    """Only for a signed-in person's request: a stranger's must not choose a link's host."""
+    return settings.BASE_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def new_url(link: Link) -> str:

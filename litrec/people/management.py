@@ -2,7 +2,6 @@
 
 from typing import Any, cast
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Q
 from django.db.models.functions import Lower
@@ -24,8 +23,7 @@ SEARCHED = ("username", "first_name", "last_name", "email", "groups__name")
 
 
 def origin(request: HttpRequest) -> dict[str, Any]:
-    site_url = settings.BASE_URL or request.build_absolute_uri("/").rstrip("/")
-    return {"made_by": request.user, "site_url": site_url}
+    return {"made_by": request.user, "site_url": links.site_url(request)}
 
 
 @for_admins

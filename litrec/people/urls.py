@@ -2,7 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from litrec.models import Link
-from litrec.people import account, groups, joining, management, sign_in, sso
+from litrec.people import account, confirmation, groups, joining, management, sign_in, sso
 
 urlpatterns = [
     path("setup/<slug:secret>/", joining.join, {"kind": Link.Kind.SETUP}, name="first-admin"),
@@ -15,6 +15,10 @@ urlpatterns = [
     path("sso/return/", sso.finish, name="sso-return"),
     path("account/", account.account, name="account"),
     path("account/tokens/<int:id>/revoke/", account.revoke_token, name="revoke-token"),
+    path("account/confirm/", confirmation.ask, name="ask-to-confirm"),
+    path("account/confirm/<str:secret>/", confirmation.confirm, name="confirm-address"),
+    path("account/download/", account.download_everything, name="download-everything"),
+    path("account/delete/", account.delete_everything, name="delete-everything"),
     path("people/", management.people, name="people"),
     path("people/invite/", management.invite, name="invite"),
     path("people/<int:id>/", management.person, name="person"),

@@ -34,6 +34,7 @@ for name in (*WHOLE_TERM_FIELDS, "concept"):
     builder.add_text_field(name, fast=name == "concept", tokenizer_name="raw", index_option="basic")
 for name in ("id", "corpus", "year", "recency", "block", "bit"):
     builder.add_integer_field(name, indexed=name in ("id", "corpus"), fast=name != "corpus")
+builder.add_integer_field("cites", indexed=True)
 SCHEMA = builder.build()
 
 
@@ -47,6 +48,11 @@ def recency(paper: FullPaper) -> int:
     digits = "".join(filter(str.isdecimal, paper.citation.date[4:10]))
     month, day = int(digits[:2] or 1), int(digits[2:4] or 1)
     return ((paper.citation.year or 0) * 10_000 + month * 100 + day) * ID_RANGE + paper.id
+
+
+def cited_pmids(citation: Citation) -> list[int]:
+    cited = (each for each in citation.references if each != citation.pmid)
+    return [int(each) for each in cited if each.isdecimal() and len(each) < 10]
 
 
 def exact_values(citation: Citation) -> dict[str, list[str]]:
@@ -88,6 +94,7 @@ def document(paper: FullPaper, lexicon: Lexicon | None, facet_terms: list[str]) 
         "source": [*exact["source"], *map(spelled_out, citation.short_authors)],
         "label": labels_of(citation),
         "facet": facet_terms,
+        "cites": cited_pmids(citation),
     }
     if paper.annotation:
         for field, term in terms_of(citation.text, paper.annotation, lexicon):

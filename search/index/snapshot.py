@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from search.index.vectors import Segment, VectorIndex
 
 # Raise this when what is indexed changes. Indexes of any other format are rebuilt.
-FORMAT = 4
+FORMAT = 5
 
 
 def is_damage(error: BaseException) -> bool:

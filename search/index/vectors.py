@@ -13,7 +13,7 @@ from pyroaring import BitMap
 
 from biotext.encoders import Vectors
 from search.index import gpu
-from search.index.table import Ids, ids_in
+from search.index.table import Ids, bitmap_of, ids_in
 
 Mask = NDArray[np.bool_]
 
@@ -114,6 +114,22 @@ class VectorIndex:
     @property
     def is_on_gpu(self) -> bool:
         return any(each.gpu_copy and each.gpu_copy.works for each, _ in self.segments)
+
+    @cached_property
+    def encoded(self) -> BitMap:
+        """The papers that have the encoder's own vector."""
+        ids = [each.ids[live & (each.rows[:, 1] == 0)] for each, live in self.segments]
+        return bitmap_of(np.concatenate(ids))
+
+    def rows_of(self, paper_ids: Collection[int]) -> dict[int, Row]:
+        found, ids = {}, np.fromiter(paper_ids, np.int64)
+        for segment, live in self.segments:
+            places = np.flatnonzero(live & np.isin(segment.ids, ids, kind="table"))
+            faiss.omp_set_num_threads(1)
+            vectors = segment.index.reconstruct_batch(places) if len(places) else []
+            for (pk, is_pooled), vector in zip(segment.rows[places].tolist(), vectors, strict=True):
+                found[pk] = Row(pk, vector, bool(is_pooled))
+        return found
 
     def search(self, query: Vectors, papers: BitMap, limit: int) -> tuple[Ids, Vectors]:
         """The rows of the closest of these papers, closest first, and their scores."""

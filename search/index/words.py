@@ -26,6 +26,9 @@ BITS_BY_BLOCK = {
     "": {"terms": {"field": "block", "size": 60_000}, "aggs": {"": {"sum": {"field": "bit"}}}}
 }
 
+# Tantivy is slow to take a larger set of ids.
+MOST_LISTED = 10_000
+
 ALL = Query.all_query()
 
 Scores = dict[int, float]
@@ -98,6 +101,11 @@ def stating(ties: Iterable[Tie]) -> Query:
     return any_of("relation", {tie.term: 1.0 for tie in ties})
 
 
+def citing(pmids: Iterable[int]) -> Query:
+    """Scored, so that the papers which cite the most and the rarest of them come first."""
+    return either(*(Query.term_query(SCHEMA, "cites", each, "basic") for each in pmids))
+
+
 def among(paper_ids: Collection[int]) -> Query:
     return Query.term_set_query(SCHEMA, "id", list(paper_ids))
 
@@ -164,9 +172,9 @@ class WordIndex:
             found |= bitmap_of(blocks[rows] * BLOCK_SIZE + places)
         return found
 
-    def read_idf(self, stem: str) -> float:
+    def read_idf(self, term: str | int, field: str = "text") -> float:
         # Replaced documents are counted until their segment is merged.
-        papers = min(self.searcher.doc_freq("text", stem), self.size)
+        papers = min(self.searcher.doc_freq(field, term), self.size)
         return 1 + math.log((1 + self.size) / (1 + papers))
 
     def ids_at(self, hits: list[tuple[float, DocAddress]]) -> Scores:
@@ -186,6 +194,20 @@ class WordIndex:
     def scores(self, query: Query, paper_ids: Collection[int]) -> Scores:
         """BM25 for those of these papers that match."""
         return self.page(restricted(query, among(paper_ids)), len(paper_ids), 0)
+
+    def best_of(self, query: Query, papers: BitMap, limit: int) -> list[int]:
+        """The best of any set by BM25."""
+        if len(papers) <= limit or len(papers) <= min(MOST_LISTED, self.size // 10):
+            return list(self.page(restricted(query, among(list(papers))), limit, 0))
+        if papers.max() - papers.min() < self.last_id // 2:
+            query = restricted(query, in_range("id", papers.min(), papers.max()))
+        depth = 2 * limit
+        while True:
+            best = self.page(query, depth, 0)
+            found = [pk for pk in best if pk in papers]
+            if len(found) >= limit or len(best) < depth:
+                return found[:limit]
+            depth *= 8
 
     def newest(self, filters: Filters, limit: int, offset: int, query: Query = ALL) -> list[int]:
         return list(self.page(restricted(query, self.condition(filters)), limit, offset, "recency"))

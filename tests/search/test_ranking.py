@@ -9,7 +9,7 @@ from search import index, ranking
 from search.filters import Filters
 from search.highlight import Highlighted
 from search.index import words
-from search.similar import Similar
+from search.similar.finder import Similar
 from tests.annotations import INFARCTION, annotate_as
 from tests.samples import PAPERS, article, jsonl, xml
 
@@ -140,7 +140,7 @@ def test_an_overlong_query_is_refused(filled):
 @pytest.mark.parametrize("until", [None, "encoded"])
 def test_similar_papers(library, until):
     library.add(xml(*PAPERS), until=until)
-    hits = Similar(index.catch_up(), Filters(library.scope())).to(library.paper(101), 10)
+    hits = Similar(index.catch_up(), Filters(library.scope())).to([library.paper(101)], 10)
     assert hits[0].paper.citation.pmid == "102"
     assert "101" not in [hit.paper.citation.pmid for hit in hits]
     assert ("memory decline" if until else "Flortaucipir") in hits[0].shared_terms

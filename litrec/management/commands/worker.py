@@ -36,8 +36,10 @@ class Command(LibraryCommand):
             if options["queue"] != [queues.QUICK]:
                 os.nice(NICENESS)
             if options["follow_index"]:
+                from litrec.feeds import background
                 from search import index
 
+                threading.Thread(target=background.run, daemon=True).start()
                 index.follow()
             self.work(options["queue"][0], options["with_scheduler"])
             return

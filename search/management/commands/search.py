@@ -1,12 +1,9 @@
 import json
-import zlib
 from pathlib import Path
 from typing import Any
 
-import webencodings
 from django.core.management.base import CommandParser
 
-from biotext.files import unpacked
 from corpus.access import COMMAND_LINE
 from corpus.command import positive
 from corpus.errors import Refusal
@@ -14,22 +11,12 @@ from corpus.export import FORMATS, export
 from corpus.progress import progress
 from search import answer, facets, history, index, restating
 from search.asked import SORTS, Asked
-from search.command import RankingCommand
+from search.command import RankingCommand, read_text
 from search.filters import Filters
 from search.language.strategy import Strategy, Unrunnable
 from search.results import Results, search
 
 FACET_VALUES = 10
-
-
-def read_text(path: Path) -> str:
-    try:
-        with open(0 if str(path) == "-" else path, "rb") as file:  # noqa: PTH123
-            return webencodings.decode(unpacked(file).read(), "utf-8", errors="strict")[0]
-    except UnicodeError as error:
-        raise Refusal(f"{path} is not Unicode text: save it as UTF-8.") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise Refusal(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def read_queries(path: Path) -> list[tuple[str, str]]:

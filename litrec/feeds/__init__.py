@@ -1,0 +1,1 @@
+"""Saved interests, recommendations, their delivery, and reading lists."""

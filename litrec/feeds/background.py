@@ -1,0 +1,27 @@
+"""Work that needs the indexes, and so runs beside a web node's index writer, not in Celery."""
+
+import logging
+import time
+from typing import NoReturn
+
+from django.db import close_old_connections
+
+from litrec.feeds import digests, own_papers
+from search import index
+
+logger = logging.getLogger(__name__)
+
+PAUSE_SECONDS = 3
+
+
+def run() -> NoReturn:
+    while True:
+        try:
+            digests.send_due()
+            current = index.published_now()
+            if current and own_papers.encode_some(current):
+                continue
+        except Exception:
+            logger.exception("Digests or uploaded papers are held up.")
+            close_old_connections()
+        time.sleep(PAUSE_SECONDS)

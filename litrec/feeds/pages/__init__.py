@@ -1,0 +1,1 @@
+"""The pages of interests, feeds, digests and reading lists."""
