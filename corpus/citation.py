@@ -107,8 +107,9 @@ class Citation(msgspec.Struct, omit_defaults=True):
     @property
     def in_short(self) -> str:
         """Who wrote it, where and when, on one line."""
+        first = msgspec.structs.replace(self, authors=self.authors[:3]).short_authors
         facts = [
-            ", ".join(self.short_authors[:3] + ["et al."] * (len(self.authors) > 3)),
+            ", ".join(first + ["et al."] * (len(self.authors) > 3)),
             f"{self.journal_abbreviation or self.journal} {self.year or ''}".strip(),
             f"PMID {self.pmid}" if self.pmid else self.source_id or self.doi,
         ]

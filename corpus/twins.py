@@ -38,8 +38,8 @@ def twins_of(paper_ids: Collection[int]) -> dict[int, set[int]]:
 
 
 def visible_among(scope: Scope, paper_ids: Collection[int]) -> set[int]:
-    ids = scope.papers.values_list("pk", flat=True)
-    return {pk for some in batched(paper_ids) for pk in ids.filter(pk__in=some)}
+    found = (scope.papers.filter(pk__in=some) for some in batched(paper_ids))
+    return {pk for rows in found for pk in rows.values_list("pk", flat=True)}
 
 
 def as_seen_in(scope: Scope, paper_ids: Collection[int]) -> dict[int, int]:

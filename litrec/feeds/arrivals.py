@@ -10,7 +10,7 @@ from pyroaring import BitMap
 from corpus import papers
 from corpus.locks import sole_writer
 from corpus.papers import FullPaper
-from corpus.twins import as_seen_in, twins_of, visible_among
+from corpus.twins import twins_of
 from litrec.feeds.feed import Feed
 from litrec.feeds.models import Arrival, Interest, packed, unpacked
 from litrec.feeds.reader import Reader
@@ -32,6 +32,11 @@ class Shown(NamedTuple):
     paper: FullPaper
     reasons: list[Reason]
     item: Item
+
+    @property
+    def title(self) -> str:
+        said = self.paper.citation
+        return "[RETRACTED] " * said.retracted + (said.title or "[No title]")
 
 
 def without_twins_in(known: BitMap, paper_ids: list[int]) -> list[int]:
@@ -84,14 +89,16 @@ def items_of(arrivals: Iterable[Arrival]) -> Iterator[Item]:
 
 def shown(reader: Reader, interest: Interest, items: list[Item]) -> list[Shown]:
     """As things stand now: access may have ended since, and a paper may have been retracted."""
-    now = as_seen_in(reader.scope, [item.paper for item in items])
+    now = reader.standing_for([item.paper for item in items])
     by_id = {now[item.paper]: item for item in items if item.paper in now}
-    cited = {reason.paper for item in items for reason in item.reasons if reason.paper}
-    allowed = {None, *visible_among(reader.scope, cited)}
     return [
         Shown(
             paper,
-            [each for each in by_id[paper.id].reasons if each.paper in allowed],
+            [
+                each
+                for each in by_id[paper.id].reasons
+                if not each.paper or each.paper in reader.visible
+            ],
             by_id[paper.id],
         )
         for paper in papers.load(reader.scope, by_id)

@@ -20,9 +20,10 @@ from django.utils import timezone
 from pyroaring import BitMap
 
 from corpus import papers
+from corpus.batches import batched
 from corpus.locks import Busy, library_lock, sole_writer
 from litrec.feeds import arrivals, retractions, subscribers
-from litrec.feeds.arrivals import Item
+from litrec.feeds.arrivals import Item, Shown
 from litrec.feeds.models import Arrival, Subscriber, packed, unpacked
 from litrec.feeds.reader import Reader, Shelves
 from litrec.people import mail
@@ -66,7 +67,8 @@ def compose(reader: Reader) -> Digest | None:
             if listed := [items[pk] for pk in islice(ids, MOST_LISTED)]:
                 sections.append(Section(interest.pk, listed, len(ids) - len(listed)))
                 mailed |= BitMap(item.paper for item in listed)
-        Arrival.objects.filter(pk__in=[each.pk for each in waiting]).update(is_mailed=True)
+        for ids in batched(each.pk for each in waiting):
+            Arrival.objects.filter(pk__in=ids).update(is_mailed=True)
         retracted = retractions.untold(reader, subscriber.retractions_mailed)
         if not (sections or retracted):
             return None
@@ -85,12 +87,22 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}" if number else ""
 
 
+def in_words(row: Shown, site: str) -> tuple[str, str, list[str]]:
+    lines = [row.paper.citation.in_short, *(reason.text for reason in row.reasons)]
+    return row.title, site + row.paper.url, lines
+
+
 def message_for(
     reader: Reader, subscriber: Subscriber, digest: Digest
 ) -> EmailMultiAlternatives | None:
     interests = reader.user.interests.filter(in_digest=True).in_bulk()
+    site = subscribers.site_url(subscriber)
     sections = [
-        {"interest": interest, "rows": rows, "unlisted": section.unlisted}
+        {
+            "interest": interest,
+            "rows": [in_words(row, site) for row in rows],
+            "unlisted": section.unlisted,
+        }
         for section in digest.sections
         if (interest := interests.get(section.interest))
         and (rows := arrivals.shown(reader, interest, section.items))
@@ -98,7 +110,6 @@ def message_for(
     retracted = papers.load(reader.scope, reader.current(digest.retractions))
     if not (sections or retracted):
         return None
-    site = subscribers.site_url(subscriber)
     unsubscribe = site + reverse("unsubscribe", args=[subscriber.secret])
     total = sum(len(each["rows"]) + each["unlisted"] for each in sections)
     news = [counted(total, "new paper"), counted(len(retracted), "retraction")]
@@ -128,7 +139,7 @@ def deliver(subscriber: Subscriber, shelves: Shelves) -> str:
     reader, user, now = Reader(subscriber.user, shelves), subscriber.user, timezone.now()
     digest = msgspec.convert(subscriber.outbox, Digest) if subscriber.outbox else compose(reader)
     # After an outage, this is in the past, and what has come since follows at once.
-    due = subscribers.slot_after(digest.at if digest else now, subscribers.of(user).every_days)
+    due = subscribers.slot_after(digest.at if digest else now, subscriber.every_days)
     done = {"outbox": None, "problem": "", "next_due": due}
     if not (message := digest and message_for(reader, subscriber, digest)):
         subscribers.change(user, **done)

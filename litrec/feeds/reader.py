@@ -58,11 +58,13 @@ class Reader:
         is_on_hold = progress.problems(with_causes=False)
         return self.visible if is_on_hold else self.visible & self.shelves.finished
 
-    def current(self, stored_ids: Collection[int]) -> list[int]:
-        """In order, the papers that these ids now stand for, of those that may be seen."""
+    def standing_for(self, stored_ids: Collection[int]) -> dict[int, int]:
+        """The papers that these ids now stand for, of those that may be seen."""
         moved = as_seen_in(self.scope, [pk for pk in stored_ids if pk not in self.visible])
-        found = (pk if pk in self.visible else moved.get(pk) for pk in stored_ids)
-        return list(dict.fromkeys(filter(None, found)))
+        return {pk: moved.get(pk, pk) for pk in stored_ids if pk in moved or pk in self.visible}
+
+    def current(self, stored_ids: Collection[int]) -> list[int]:
+        return list(dict.fromkeys(self.standing_for(stored_ids).values()))
 
     def rated(self, interest: Interest) -> tuple[list[int], list[int]]:
         """The liked papers and the disliked, the latest first."""

@@ -1,6 +1,7 @@
 """Ranking papers for a taste. The page, the digest, the API and the command all use this."""
 
 from collections.abc import Collection
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -15,13 +16,14 @@ from litrec.feeds.taste import Taste
 from litrec.feeds.themes import in_turns, themes_in
 from search.filters import Filters
 from search.index import Snapshot
+from search.plain import helpers
 from search.similar.comparison import Comparison, Some, Space
 from search.similar.nomination import Nominator
 from search.similar.profiles import Profile, Weights, profiles_of
 
 # For each index and all themes together, papers nominated for each that is asked for.
-DEPTH_A_PAPER = 4
-LEAST_DEPTH, LEAST_THEME_DEPTH = 60, 12
+DEPTH_A_PAPER = 3
+LEAST_DEPTH, LEAST_THEME_DEPTH = 50, 12
 MEANING_WEIGHT = 0.4
 STATEMENT_MEANING = 0.7
 # A sentence counts as so many liked papers.
@@ -50,6 +52,8 @@ class Theme:
     places: list[int]
     size: float
     nominator: Nominator
+    # That of the library's tenth nearest paper.
+    closeness: Future[float]
 
 
 def retracted_in(index: Snapshot, scope: Scope) -> BitMap:
@@ -63,7 +67,6 @@ class Recommender:
         self.is_statement = np.arange(len(self.examples)) < len(taste.statements)
         self.weights = np.where(self.is_statement, STATEMENT_WEIGHT, 1.0)
         self.allowed = self.index.words.passing(filters) - retracted_in(self.index, filters.scope)
-        self.closeness_bars: dict[int, float] = {}
 
     def affinities(self, compared: Comparison, some: Some) -> tuple[Weights, Weights]:
         """To each example: how far a paper is on its subject, and how far of its kind."""
@@ -85,21 +88,21 @@ class Recommender:
         # A sentence is judged by how much of it a paper covers, and not the other way round.
         count = len(self.taste.statements)
         affinity[:count, count:] = affinity[count:, :count].T
-        return [
-            Theme(
-                places,
-                self.weights[places].sum(),
-                Nominator(self.space, [self.examples[place] for place in places]),
-            )
-            for places in themes_in(affinity, leading=count + 1)
-        ]
+        return list(map(self.theme_of, themes_in(affinity, leading=count + 1)))
+
+    def theme_of(self, places: list[int]) -> Theme:
+        nominator = Nominator(self.space, [self.examples[place] for place in places])
+        closeness = helpers.submit(nominator.closeness_of_nth, self.allowed, NEAREST)
+        return Theme(places, self.weights[places].sum(), nominator, closeness)
 
     def nominated(self, pool: BitMap, limit: int) -> set[int]:
         depth, whole = max(LEAST_DEPTH, DEPTH_A_PAPER * limit), sum(t.size for t in self.themes)
-        found: set[int] = set()
-        for theme in self.themes:
+
+        def nominees(theme: Theme) -> set[int]:
             share = max(LEAST_THEME_DEPTH, round(depth * theme.size / whole))
-            found |= theme.nominator.among(pool, share)
+            return theme.nominator.among(pool, share)
+
+        found = set[int]().union(*helpers.map(nominees, self.themes))
         for wanted in self.taste.wanted:
             if named := wanted.papers & pool:
                 found.update(self.index.table.newest(named, limit))
@@ -118,7 +121,7 @@ class Recommender:
             return []
         read = [*rated, *self.profiles.of_ids(lately)]
         compared = Comparison(self.space, [*candidates, *self.examples, *read])
-        picks = distinct(compared, self.ranked(compared, candidates)[: 4 * limit + 20], read)
+        picks = distinct(compared, self.ranked(compared, candidates)[: 3 * limit + 10], read)
         twins = twins_of([each.paper.id for each in picks[: 2 * limit]])
         fresh = (p for p in picks[: 2 * limit] if not known.intersect(BitMap(twins[p.paper.id])))
         return list(islice(fresh, limit))
@@ -131,8 +134,7 @@ class Recommender:
             lift = np.maximum(lift, wanted.lift * is_wanted)
             bonus += wanted.bonus * is_wanted
         passes = np.stack(
-            [self.passes(n, compared, candidates, affinity, lift) for n in range(len(self.themes))],
-            1,
+            [passing(t, compared, candidates, affinity, lift) for t in self.themes], 1
         )
         # The geometric mean, so that what is like all of a theme beats what is very like one.
         logs = np.log(kin + 0.01)
@@ -161,21 +163,6 @@ class Recommender:
         least = min(LEAST_AFFINITY, affinity[order[0]])
         return [self.examples[place] for place in order if affinity[place] >= least]
 
-    def passes(
-        self, number: int, compared: Comparison, some: Some, affinity: Weights, lift: Weights
-    ) -> Weights:
-        theme, rows = self.themes[number], compared.at(some)
-        passes = affinity[:, theme.places].max(axis=1) + lift >= LEAST_AFFINITY
-        if (centre := theme.nominator.centre) is None or not passes.any():
-            return passes
-        if number not in self.closeness_bars:
-            self.closeness_bars[number] = SHARE_OF_NEAREST * theme.nominator.closeness_of_nth(
-                self.allowed, NEAREST
-            )
-        closeness = self.space.scaled(np.einsum("ik,k->i", compared.vectors[rows], centre))
-        is_close = closeness + lift >= self.closeness_bars[number]
-        return passes & (is_close | (compared.trust[rows] < 1))
-
     def against(self, compared: Comparison, some: Some, kin: Weights) -> Weights:
         """Disliked papers are mostly on the right subject, so to shun their mean would mislead."""
         if not (disliked := self.taste.disliked):
@@ -183,6 +170,19 @@ class Recommender:
         meant = compared.likeness_and_meaning(some, disliked)[1]
         nearer = kinship(compared, some, disliked, meant).max(axis=1) - kin.max(axis=1)
         return DISLIKE_WEIGHT * nearer.clip(0) + STEEP_WEIGHT * (nearer - DISLIKE_MARGIN).clip(0)
+
+
+def passing(
+    theme: Theme, compared: Comparison, some: Some, affinity: Weights, lift: Weights
+) -> Weights:
+    """Which of the papers are no filler."""
+    passes = affinity[:, theme.places].max(axis=1) + lift >= LEAST_AFFINITY
+    if (centre := theme.nominator.centre) is None:
+        return passes
+    rows = compared.at(some)
+    closeness = compared.space.scaled(np.einsum("ik,k->i", compared.vectors[rows], centre))
+    is_close = closeness + lift >= SHARE_OF_NEAREST * theme.closeness.result()
+    return passes & (is_close | (compared.trust[rows] == 0))
 
 
 def kinship(compared: Comparison, some: Some, others: Some, meant: Weights) -> Weights:

@@ -37,7 +37,8 @@ def of(user: Any) -> Subscriber:
 
 
 def change(user: Any, **fields: Any) -> None:
-    Subscriber.objects.filter(pk=of(user).pk).update(**fields)
+    if not Subscriber.objects.filter(user=user).update(**fields):
+        Subscriber.objects.filter(pk=of(user).pk).update(**fields)
 
 
 def choose(user: Any, every_days: int) -> None:

@@ -65,7 +65,9 @@ class Taste:
 def spread(latest_first: list[Item]) -> list[Item]:
     """Of very many liked papers: the latest, and an even sample of the others."""
     latest, others = latest_first[:ALWAYS_USED], latest_first[ALWAYS_USED:]
-    return latest + others[:: math.ceil(len(others) / (MOST_LIKED - ALWAYS_USED)) or 1]
+    step = math.ceil(len(others) / (MOST_LIKED - ALWAYS_USED)) or 1
+    # Counted from the oldest, so that one more like does not change the whole sample.
+    return latest + others[::-step][::-1]
 
 
 def lines_of(sentence: str) -> list[str]:

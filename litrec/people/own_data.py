@@ -8,7 +8,6 @@ from django.db.models import ProtectedError
 from corpus import papers
 from corpus.errors import Refusal
 from corpus.locks import sole_writer
-from corpus.twins import as_seen_in
 from litrec.feeds import arrivals, interests, lists, subscribers
 from litrec.feeds.models import Entry, ReadingList, Subscriber
 from litrec.feeds.reader import Reader
@@ -28,7 +27,7 @@ def lists_of(reader: Reader) -> list[dict[str, Any]]:
         entries = list(
             each.entries.all() if each.user == user else theirs.filter(reading_list=each).distinct()
         )
-        now = as_seen_in(reader.scope, [entry.paper_id for entry in entries])
+        now = reader.standing_for([entry.paper_id for entry in entries])
         notes = dict(user.notes.filter(entry__reading_list=each).values_list("entry", "text"))
         rows = [
             {"paper": now.get(e.paper_id), "added": e.added, "note": notes.get(e.pk, "")}

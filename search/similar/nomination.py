@@ -17,7 +17,7 @@ class Nominator:
         self.space, self.index = space, space.index
         vectors, trust = space.vectors_of(examples)
         self.centre: Vectors | None = unit_length(vectors.sum(axis=0)) if trust.any() else None
-        stems = profiles_of(self.index).telling_stems(examples[:MOST_READ], TELLING_STEMS)
+        stems = profiles_of(self.index).telling_stems(tuple(examples[:MOST_READ]), TELLING_STEMS)
         self.query = words.any_of("text", stems)
 
     def among(self, papers: BitMap, depth: int) -> set[int]:

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from heapq import nlargest
 from threading import Lock
 from typing import NamedTuple
@@ -51,7 +51,7 @@ def damped(counts: Counter) -> Weights:
     return 1 + np.log(np.fromiter(counts.values(), float, len(counts)))
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Profile:
     # 0 for a text that is not in the library.
     id: int
@@ -68,9 +68,14 @@ class Profile:
     # The same without numbers, and with rare words counting no more than fairly common ones. So
     # the kind of study, which common words tell, counts beside its subject.
     even_words: Sparse
-    tags: Sparse
+    # Recommendations need none of these.
+    weigh_tags: Callable[[], Sparse]
     # Only for a text that is not in the library.
     vector: Vectors | None = None
+
+    @cached_property
+    def tags(self) -> Sparse:
+        return self.weigh_tags()
 
 
 class Profiles:
@@ -81,6 +86,7 @@ class Profiles:
         self.tag_idf = lru_cache(maxsize=200_000)(words.read_idf)
         self.kept: LRUCache[Hashable, Profile] = LRUCache(MOST_KEPT)
         self.lock = Lock()
+        self.telling_stems = lru_cache(maxsize=500)(self.find_telling_stems)
 
     def of_ids(self, paper_ids: Collection[int]) -> list[Profile]:
         """In order, less the deleted ones. Whoever shows one checks that it may be seen."""
@@ -133,7 +139,7 @@ class Profiles:
             tuple(cites),
             Sparse(keys, unit(often * idf)),
             Sparse(keys, unit(often * np.minimum(idf, EVEN_IDF) * ~is_number)),
-            self.weighed(tags),
+            partial(self.weighed, tags),
         )
 
     def weighed(self, tags: dict) -> Sparse:
@@ -146,7 +152,7 @@ class Profiles:
             weights.append(math.sqrt(TAG_WEIGHTS[field]) * unit(damped(counts) * idf))
         return Sparse(np.concatenate(keys), np.concatenate(weights))
 
-    def telling_stems(self, some: Iterable[Profile], limit: int) -> dict[str, float]:
+    def find_telling_stems(self, some: tuple[Profile, ...], limit: int) -> dict[str, float]:
         """Those that weigh most in these papers together."""
         weights: Counter[str] = Counter()
         for profile in some:

@@ -72,9 +72,8 @@ def atom(request: HttpRequest, secret: str) -> HttpResponse:
         title, address, "", author_name="litrec", feed_url=site + request.path, feed_guid=uri()
     )
     for row in arrivals.shown(reader, interest, items):
-        said = row.paper.citation
         feed.add_item(
-            clean("[RETRACTED] " * said.retracted + (said.title or "[No title]")),
+            clean(row.title),
             site + row.paper.url,
             clean(render_to_string("feeds/atom_entry.html", {"row": row})),
             unique_id=uri(row.item.paper),
