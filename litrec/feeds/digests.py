@@ -14,6 +14,7 @@ import msgspec
 from django.conf import settings
 from django.core.mail import EmailMultiAlternatives, get_connection
 from django.db import Error
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
@@ -158,6 +159,12 @@ def deliver(subscriber: Subscriber, shelves: Shelves) -> str:
         with suppress(*mail.FAILURES):
             server.close()
     return SENT
+
+
+def held_up() -> QuerySet[Subscriber]:
+    """By a fault of the mail server. An address that it refuses is its owner's matter."""
+    soon = timezone.now() + RETRY_AFTER
+    return subscribers.reachable().exclude(problem="").filter(next_due__lte=soon)
 
 
 def send_due(everyone: bool = False, wait: bool = False) -> Counter[str]:

@@ -9,7 +9,7 @@ from corpus.errors import Refusal
 from corpus.locks import sole_writer
 from corpus.papers import FullPaper
 from corpus.twins import twins_of
-from litrec.feeds import interests, lists, retractions
+from litrec.feeds import interests, lists, retractions, subscribers
 from litrec.feeds.feed import Feed
 from litrec.feeds.models import Interest, Rating, ReadingList, Seen
 from litrec.feeds.own_papers import Likes
@@ -83,6 +83,8 @@ def react(
 ) -> Done:
     """Doing the same twice changes nothing more."""
     user = reader.user
+    if action in ("like", "save"):
+        subscribers.of(user)  # A retraction is mailed even to those who have no interest.
     if action in ("like", "dislike"):
         interest = rate(reader, paper, interest, action == "like")
     elif action == "unrate":

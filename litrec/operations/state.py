@@ -10,7 +10,7 @@ from corpus import health, processes, queues
 from corpus.access import COMMAND_LINE
 from corpus.locks import is_on_server
 from ingest import follows
-from litrec.feeds import subscribers
+from litrec.feeds import digests
 from litrec.models import Link
 from litrec.people import links, mail
 
@@ -68,7 +68,7 @@ def state() -> dict[str, Any]:
     unsent = links.live().filter(mail=Link.Mail.WAITING)
     if stuck := unsent.exclude(mail_error="").last():
         warnings.append(f"Mail is held up, such as that to {stuck}: {stuck.mail_error}")
-    if held := subscribers.reachable().exclude(problem="").first():
+    if held := digests.held_up().first():
         warnings.append(f"Digests are held up, such as that to {held.user}: {held.problem}")
     warnings += map(follows.in_words, follows.failing(COMMAND_LINE))
     disk = shutil.disk_usage(settings.DATA_DIR)

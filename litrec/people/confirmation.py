@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from corpus.errors import Refusal
+from corpus.errors import NotFound, Refusal
 from corpus.guards import for_members
 from litrec.models import User, hashed
 from litrec.people import links, mail, throttle
@@ -52,7 +52,7 @@ def confirm(request: HttpRequest, secret: str) -> HttpResponse:
         if signing.loads(secret, salt=__name__, max_age=LIFE) != claim_of(user):
             raise signing.BadSignature
     except signing.BadSignature as error:
-        raise Refusal("This link is too old, or is for another account or address.") from error
+        raise NotFound("This link is too old, or is for another account or address.") from error
     if request.method != "POST":
         return render(request, "accounts/confirm.html")
     User.objects.filter(pk=user.pk, email=user.email).update(email_confirmed=True)

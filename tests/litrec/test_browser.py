@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.litrec.feeds.papers import FIRST, TEXTS, records
+from tests.litrec.feeds.papers import TAU as ON_TAU
 from tests.litrec.serving import eventually, serving
 from tests.samples import AMYLOID, PAPERS, TAU, article, xml
 from tests.search.conftest import PAPERS as INDEXED
@@ -228,5 +230,48 @@ def test_a_librarian_pastes_narrows_and_combines(bare_shell, page):
         expect(summary).to_contain_text("2 results")
         page.set_viewport_size({"width": 360, "height": 700})
         for path in ("/builder/", "/help/", "/searches/", "/?q=exp+Dementia/%0A1+or+tau.ti."):
+            page.goto(site["url"] + path)
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
+
+
+def test_from_a_new_account_to_a_digest_with_the_right_new_paper(shell, page, mail_server):
+    shell.env["EMAIL_URL"] = mail_server.url
+    shell.run("import", shell.write("first.xml", xml(*records(*FIRST))))
+    liked = shell.json("recommend", "--like", 11, "--dislike", 1)["results"]
+    assert [(each["pmid"], each["reasons"][0]["kind"]) for each in liked] == [("12", "liked")]
+    with serving(shell) as site:
+        page.goto(site["setup_link"])
+        page.get_by_label("E-mail address").fill("reader@example.org")
+        choose_name_and_password(page, "reader")
+        page.get_by_label("What do you care about?").fill(ON_TAU)
+        page.keyboard.press("Enter")
+        papers = page.locator(".picks > li")
+        expect(papers).to_have_count(5)
+        page.wait_for_load_state()
+        for key, left in [("j", 5), ("m", 4), ("x", 3), ("u", 4), ("s", 3), ("l", 2)]:
+            page.keyboard.press(key)
+            expect(papers).to_have_count(left)
+        expect(papers.first.get_by_label("Why")).to_contain_text("Like ")
+
+        page.get_by_role("link", name="e-mail digest").click()
+        page.get_by_role("button", name="Mail me a link").click()
+        page.goto(eventually(lambda: mail_server.links_to("reader@example.org"))[0])
+        page.get_by_role("button", name="Confirm").click()
+        shell.run("import", shell.write("later.xml", xml(*records(6, 22))))
+        page.get_by_role("button", name="Send what is new now").click()
+        [digest] = eventually(lambda: mail_server.messages[1:])
+        text = digest.get_body("plain").get_content()
+        assert digest["Subject"] == "litrec: 1 new paper"
+        page.goto(re.search(r"http\S+/papers/\d+/", text)[0])
+        expect(page.locator("h1")).to_have_text(TEXTS[6][0])
+        page.get_by_role("button", name="Save").first.click()
+        page.get_by_role("link", name="Saved papers").click()
+        page.get_by_label("Your note").first.fill("For the journal club")
+        page.keyboard.press("Tab")
+        expect(page.locator("output").first).to_have_text("Saved.")
+        assert shell.json("digests", "--now") == {"sent": 0, "nothing_new": 1, "failed": 0}
+
+        page.set_viewport_size({"width": 360, "height": 700})
+        for path in ("/", "/interests/1/", "/interests/1/edit/", "/lists/1/", "/similar/?ids=1"):
             page.goto(site["url"] + path)
             assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path

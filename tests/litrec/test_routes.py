@@ -43,6 +43,39 @@ ROUTES = {
     "searches/": ("GET /searches/", SIGNED_IN),
     "searches/change/": ("POST /searches/change/", SIGNED_IN),
     "api/v1/searches": ("GET /api/v1/searches", SIGNED_IN),
+    "similar/": ("GET /similar/", SIGNED_IN),
+    "papers/<int:id>/cites/": ("GET /papers/{paper}/cites/", INSIDERS),
+    "papers/<int:id>/cited-by/": ("GET /papers/{paper}/cited-by/", INSIDERS),
+    "papers/<int:id>/react/": ("POST /papers/{paper}/react/", INSIDERS),
+    "papers/<int:id>/dismiss/": ("POST /papers/{paper}/dismiss/", INSIDERS),
+    "interests/new/": ("GET /interests/new/", SIGNED_IN),
+    "interests/<int:id>/": ("GET /interests/{interest}/", OWNER),
+    **{
+        f"interests/<int:id>/{page}/": (f"{method} /interests/{{interest}}/{page}/", OWNER)
+        for method, pages in {"GET": "edit delivered", "POST": "change visited seen"}.items()
+        for page in pages.split()
+    },
+    "lists/": ("GET /lists/", SIGNED_IN),
+    "lists/hidden/": ("GET /lists/hidden/", SIGNED_IN),
+    "lists/<int:id>/": ("GET /lists/{list}/", OWNER),
+    "lists/<int:id>/export/": ("GET /lists/{list}/export/", OWNER),
+    "digest/": ("GET /digest/", SIGNED_IN),
+    "unsubscribe/<slug:secret>/": ("GET /unsubscribe/guess/", NOBODY),
+    "atom/<slug:secret>.xml": ("GET /atom/guess.xml", NOBODY),
+    "people/following/": ("GET /people/following/", ADMIN),
+    "account/confirm/": ("POST /account/confirm/", SIGNED_IN),
+    "account/confirm/<str:secret>/": ("GET /account/confirm/guess/", NOBODY),
+    "account/download/": ("GET /account/download/", SIGNED_IN),
+    "account/delete/": ("POST /account/delete/", SIGNED_IN),
+    "api/v1/recommend": ("GET /api/v1/recommend?like=1", INSIDERS),
+    "api/v1/interests": ("GET /api/v1/interests", SIGNED_IN),
+    "api/v1/interests/<int:id>": ("GET /api/v1/interests/{interest}", OWNER),
+    "api/v1/interests/<int:id>/feed": ("GET /api/v1/interests/{interest}/feed", OWNER),
+    "api/v1/papers/<int:id>/reactions": ("POST /api/v1/papers/{paper}/reactions", INSIDERS),
+    "api/v1/papers/<int:id>/citations": ("GET /api/v1/papers/{paper}/citations", INSIDERS),
+    "api/v1/lists": ("GET /api/v1/lists", SIGNED_IN),
+    "api/v1/lists/<int:id>": ("GET /api/v1/lists/{list}", OWNER),
+    "api/v1/lists/<int:id>/papers/<int:paper>": ("PUT /api/v1/lists/{list}/papers/{paper}", OWNER),
     "corpora/": ("GET /corpora/", SIGNED_IN),
     "export/": ("GET /export/", SIGNED_IN),
     "add/": ("GET /add/", CURATORS),
@@ -186,6 +219,8 @@ def site(library, pubmed):
     entry = as_entry(library.results(SECRET), [])
     history.remember(owner, entry)
     rows["name"] = corrections.add(people["admin"], "reindeer", "", is_block=True)
+    rows["interest"] = owner.interests.create(name=SECRET, sentence=SECRET)
+    rows["list"] = owner.reading_lists.create(name=SECRET)
     for state in ("running", "failed"):
         rows[state] = Import.objects.create(
             corpus=empty, name=SECRET, state=state, is_planned=False
@@ -240,7 +275,9 @@ def test_every_route_is_known_and_admits_only_whom_it_should(site):
             with visit(site, who, url) as client:
                 before = None if who in allowed else stored()
                 for each in [method] if who in allowed else ["GET", "POST", "PATCH", "DELETE"]:
-                    response = send(client, each, url, **body)
+                    own = {"username": str(site.people.get(who))} if "delete" in url else {}
+                    own |= {"action": "open"} if "react" in url else {}
+                    response = send(client, each, url, **body, **own)
                     case = f"{each} {url} as {who}: {response.status_code}"
                     assert response.status_code < 400 or who not in allowed, case
                     assert is_refused(response) == (who not in allowed), case
@@ -256,7 +293,9 @@ def test_no_other_site_can_change_anything_in_an_admins_name(site):
         with visit(site, "stranger", url, enforce_csrf_checks=True) as client:
             client.force_login(site.people["admin"])
             before = stored()
-            assert send(client, "POST", url).status_code in (401, 403, 405), url
+            # A pasted abstract comes by POST, and changes nothing. Nor does a guessed secret.
+            is_exempt = url.startswith(("/similar/", "/unsubscribe/"))
+            assert send(client, "POST", url).status_code in (401, 403, 405) or is_exempt, url
             send(client, "GET", url).getvalue()
             assert stored() == before, url
 
@@ -266,6 +305,7 @@ def test_odd_input_causes_no_server_error(site, odd):
     names = "q corpus id next name email username password heir members groups audience addresses"
     names += " target paper doubt other first second query description group format page"
     names += " text concept from with relation filter drop sort line more number entry terms"
+    names += " sentence concepts authors ids show interest list note colleagues every own action"
     fields = dict.fromkeys(names.split(), odd)
     for request, _ in ROUTES.values():
         pattern = request.split()[1]

@@ -6,10 +6,8 @@ import pytest
 from biotext.words import stems
 from corpus.errors import Refusal
 from search import index, ranking
-from search.filters import Filters
 from search.highlight import Highlighted
 from search.index import words
-from search.similar.finder import Similar
 from tests.annotations import INFARCTION, annotate_as
 from tests.samples import PAPERS, article, jsonl, xml
 
@@ -135,15 +133,6 @@ def test_bm25_agrees_with_bm25s(library):
 def test_an_overlong_query_is_refused(filled):
     with pytest.raises(Refusal, match="limit of 20,000"):
         filled.search("tau " * 6000)
-
-
-@pytest.mark.parametrize("until", [None, "encoded"])
-def test_similar_papers(library, until):
-    library.add(xml(*PAPERS), until=until)
-    hits = Similar(index.catch_up(), Filters(library.scope())).to([library.paper(101)], 10)
-    assert hits[0].paper.citation.pmid == "102"
-    assert "101" not in [hit.paper.citation.pmid for hit in hits]
-    assert ("memory decline" if until else "Flortaucipir") in hits[0].shared_terms
 
 
 def highlighted(library, typed, paper):

@@ -9,6 +9,7 @@ from django.contrib.auth.models import Group
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -138,7 +139,8 @@ def change(request: HttpRequest, id: int) -> HttpResponse:
             first = min(total, following.FIRST_FETCH)
             messages.success(
                 request,
-                f"PubMed has {total:,} papers. The newest {first:,} are on their way, "
+                f"PubMed has {total:,} paper{pluralize(total)}. "
+                f"The newest {first:,} are on their way, "
                 "and new ones will follow daily.",
             )
         except Refusal as refusal:

@@ -69,11 +69,14 @@ def test_deactivation_ends_access_and_hands_work_over(library, admin_client, cur
 
 
 def test_deactivation_knows_everything_that_belongs_to_a_person():
-    """Decide in `departure` what becomes of a new kind of work, and then list it here."""
+    """Decide in `departure` and `own_data` what becomes of a new kind of work, and list it here."""
     handed_over = {"corpus.Corpus.curator", "litrec.Link.made_by"}
     ended = {"litrec.Token.user", "litrec.Link.user"}
     kept = {"ingest.Import.started_by", "corpus.Event.by", "corpus.NameCorrection.by"}
     kept |= {"litrec.User_groups.user", "litrec.User_user_permissions.user", "search.Search.user"}
+    kept |= {f"feeds.{each}.user" for each in "Interest Seen Subscriber ReadingList Note".split()}
+    kept |= {"feeds.Entry.added_by", "feeds.ReadingList_colleagues.user"}
+    kept |= {"feeds.ReadingList.colleagues"}
     relations = [f for f in User._meta.get_fields(include_hidden=True) if f.auto_created]
     assert {str(each.field) for each in relations if each.is_relation} == handed_over | ended | kept
 
