@@ -46,6 +46,11 @@ def note_visit(reader: Reader, interest_id: int) -> None:
             row.update(known=before_this_visit(interest), known_now=now, visited=timezone.now())
 
 
+def prolong_visit(interest: Interest) -> None:
+    going_on = Interest.objects.filter(pk=interest.pk, visited__gt=timezone.now() - VISIT_GAP)
+    going_on.update(visited=timezone.now())
+
+
 class Feed:
     def __init__(self, reader: Reader, interest: Interest) -> None:
         self.reader, self.interest, self.index = reader, interest, reader.index

@@ -29,9 +29,9 @@ STATEMENT_MEANING = 0.7
 # A sentence counts as so many liked papers.
 STATEMENT_WEIGHT = 2.0
 FEEDBACK_PAPERS, FEEDBACK_WEIGHT = 10, 0.6
-# A paper loses gently for being nearer to a disliked one than to any example, and steeply once it
-# is nearer by the margin.
-DISLIKE_WEIGHT, DISLIKE_MARGIN, STEEP_WEIGHT = 0.2, 0.13, 1.5
+# A paper loses gently for its likeness to the disliked ones, and steeply once it is nearer to one
+# of them than to any example, by the margin.
+DISLIKE_WEIGHT, DISLIKE_MARGIN, STEEP_WEIGHT = 0.08, 0.15, 1.5
 # A paper is filler unless it has this affinity to one example, and this share of the closeness
 # that the library's tenth nearest has to the theme. The second bar is the one that counts in a
 # library on one subject, where all papers are alike.
@@ -164,12 +164,13 @@ class Recommender:
         return [self.examples[place] for place in order if affinity[place] >= least]
 
     def against(self, compared: Comparison, some: Some, kin: Weights) -> Weights:
-        """Disliked papers are mostly on the right subject, so to shun their mean would mislead."""
+        """Disliked papers are mostly on the right subject, so moving far from them misleads."""
         if not (disliked := self.taste.disliked):
             return np.zeros(len(some))
         meant = compared.likeness_and_meaning(some, disliked)[1]
-        nearer = kinship(compared, some, disliked, meant).max(axis=1) - kin.max(axis=1)
-        return DISLIKE_WEIGHT * nearer.clip(0) + STEEP_WEIGHT * (nearer - DISLIKE_MARGIN).clip(0)
+        shunned = kinship(compared, some, disliked, meant)
+        excess = shunned.max(axis=1) - kin.max(axis=1) - DISLIKE_MARGIN
+        return DISLIKE_WEIGHT * shunned.mean(axis=1) + STEEP_WEIGHT * excess.clip(0)
 
 
 def passing(

@@ -12,6 +12,7 @@ from corpus import papers
 from corpus.errors import Refusal
 from corpus.guards import for_members
 from litrec.feeds import interests, lists, reactions, retractions
+from litrec.feeds.feed import prolong_visit
 from litrec.feeds.models import Entry, Interest, Rating, ReadingList
 from litrec.feeds.pages.reading import number_in, section_of, shown_in
 from litrec.feeds.reactions import Action, Done
@@ -84,6 +85,7 @@ def react(request: HttpRequest, id: int) -> HttpResponse:
         return render(request, "feeds/buttons.html", context)
     if not (done.interest and done.interest.pk):
         return HttpResponse(headers={"HX-Redirect": "/"})
+    prolong_visit(done.interest)
     context["section"] = section_of(Reader.now(user), done.interest, shown_in(request.GET))
     return render(request, "feeds/section.html", context)
 
