@@ -2,37 +2,53 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from corpus.access import Scope
 from corpus.batches import batched
 from corpus.models import Paper
 
-COLUMNS = ("pk", "merged_into", "pmid", "title_key", "owner")
+
+class Known(NamedTuple):
+    pk: int
+    merged_into: int | None
+    pmid: int | None
+    title_key: int | None
+    owner: int | None
+    is_deleted: bool
+
+    def is_namesake_of(self, other: "Known") -> bool:
+        """Two with one title that stand side by side were found to differ when they were stored."""
+        were_compared = self.owner == other.owner and not (self.is_deleted or other.is_deleted)
+        return not (were_compared or (self.pmid and other.pmid))
 
 
-def twins_of(paper_ids: Collection[int]) -> dict[int, set[int]]:
-    """For each paper, all its ids."""
+def known(rows: QuerySet[Paper]) -> list[Known]:
+    return list(map(Known._make, rows.values_list(*Known._fields)))
+
+
+def twins_of(paper_ids: Collection[int], is_wary: bool = False) -> dict[int, set[int]]:
+    """For each paper, all its ids. `is_wary`: a title alone ties no private paper to another's."""
     twins = {pk: {pk} for pk in paper_ids}
     for ids in batched(paper_ids):
-        own = list(Paper.objects.filter(pk__in=ids).values_list(*COLUMNS))
-        pmids, titles = ({row[place] for row in own} - {None} for place in (2, 3))
+        own = known(Paper.objects.filter(pk__in=ids))
+        pmids, titles = {p.pmid for p in own} - {None}, {p.title_key for p in own} - {None}
         related = Q(merged_into__in=ids) | Q(pmid__in=pmids) | Q(title_key__in=titles)
         by_pmid, by_title = defaultdict(list), defaultdict(list)
-        for pk, merged_into, pmid, title, owner in Paper.objects.filter(related).values_list(
-            *COLUMNS
-        ):
-            if merged_into in twins:
-                twins[merged_into].add(pk)
-            by_pmid[pmid].append(pk)
-            by_title[title].append((pk, pmid, owner))
-        for pk, _, pmid, title, owner in own:
-            twins[pk].update(by_pmid[pmid] if pmid else ())
-            twins[pk].update(
-                other
-                for other, its_pmid, its_owner in (by_title[title] if title else ())
-                if its_owner != owner and not (pmid and its_pmid)
+        for other in known(Paper.objects.filter(related)):
+            if other.merged_into in twins:
+                twins[other.merged_into].add(other.pk)
+            by_pmid[other.pmid].append(other.pk)
+            by_title[other.title_key].append(other)
+        for paper in own:
+            twins[paper.pk].update(by_pmid[paper.pmid] if paper.pmid else ())
+            twins[paper.pk].update(
+                other.pk
+                for other in (by_title[paper.title_key] if paper.title_key else ())
+                if paper.is_namesake_of(other)
+                and not (is_wary and paper.owner not in (None, other.owner))
             )
     return twins
 
@@ -48,7 +64,7 @@ def as_seen_in(scope: Scope, paper_ids: Collection[int]) -> dict[int, int]:
     for ids in batched(set(paper_ids) - found.keys()):
         rows = Paper.objects.filter(pk__in=ids).values_list("pk", "merged_into")
         successors = {pk: merged_into or pk for pk, merged_into in rows}
-        twins = twins_of(set(successors.values()))
+        twins = twins_of(set(successors.values()), is_wary=True)
         visible = visible_among(scope, set().union(*twins.values()))
         for pk, successor in successors.items():
             if options := twins[successor] & visible:

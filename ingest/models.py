@@ -23,6 +23,9 @@ class Follow(models.Model):
     next_due = models.DateTimeField(default=timezone.now)
     problem = models.TextField(blank=True)
     is_reported = models.BooleanField(default=False, help_text="The problem has been mailed.")
+    is_for_interests = models.BooleanField(
+        default=False, help_text="No curator asked for it, so it ends with its last interest."
+    )
 
     def __str__(self) -> str:
         if self.is_bulk:

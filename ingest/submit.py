@@ -152,7 +152,7 @@ def keep_current(
             history.note(user, corpus, f"Follows, every {every_days} days: {str(follow)[:200]}")
         if follow.limit != limit:
             follow.covered_until = None  # More is wanted than was fetched.
-        follow.every_days, follow.limit = every_days, limit
+        follow.every_days, follow.limit, follow.is_for_interests = every_days, limit, False
         follow.save()
     return follow
 

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import msgspec
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, NinjaAPI, Schema
 from ninja.errors import AuthenticationError
 from ninja.openapi.docs import Swagger
+from ninja.parser import Parser
 from ninja.security import HttpBearer
 
 from corpus.access import is_admin, visible_to
@@ -40,12 +42,20 @@ class Reader(HttpBearer):
         return None
 
 
+class StrictParser(Parser):
+    """Unlike the default, it refuses half of a surrogate pair, which no database can store."""
+
+    def parse_body(self, request: HttpRequest) -> Any:
+        return msgspec.json.decode(request.body)
+
+
 api = NinjaAPI(
     title="litrec",
     version="1",
     description="Make a token on your account page and send it as `Authorization: Bearer TOKEN`. "
     "Public corpora need none.",
     auth=Reader(),
+    parser=StrictParser(),
     # The default sends the schema's address to a validator on the internet.
     docs=Swagger(settings={"validatorUrl": None}),
 )

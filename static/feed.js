@@ -26,19 +26,29 @@ async function post(address, body, options = {}) {
 
 const papersIn = (root) => [...root.querySelectorAll(".picks > li")];
 
+const idOf = (paper) => paper?.dataset.paper;
+
 async function act(form, button) {
   const old = button.closest("[data-swap]");
-  const place = papersIn(old).indexOf(button.closest(".picks > li"));
+  const acted = button.closest(".picks > li");
+  const passed = papersIn(old).slice(0, papersIn(old).indexOf(acted) + 1).map(idOf);
   const template = document.createElement("template");
   template.innerHTML = await post(button.formAction, new FormData(form, button));
   const fresh = template.content.firstElementChild;
   if (!fresh) return old.remove();
+  const current = document.activeElement.closest(".picks > li");
   for (const each of document.querySelectorAll(".said")) each.remove();
   old.replaceWith(fresh);
+  // Other interests may show the same paper.
+  for (const each of papersIn(document)) if (idOf(each) === idOf(acted)) each.remove();
+  if (acted && current?.isConnected) return;
   const papers = papersIn(fresh);
-  const undone = button.formAction.match(/\/papers\/\d+\//)?.[0];
-  const restored = papers.find((each) => each.querySelector(`h4 a[href="${undone}"]`));
-  const next = restored ?? papers[Math.min(Math.max(place, 0), papers.length - 1)];
+  const wanted = acted ? idOf(current) : button.formAction.match(/\/papers\/(\d+)\//)?.[1];
+  // The order has changed, so the next paper is the best that was not yet passed.
+  const next =
+    papers.find((each) => idOf(each) === wanted) ??
+    papers.find((each) => !passed.includes(idOf(each))) ??
+    papers.at(-1);
   (next ?? fresh.querySelector(`[data-undo], [data-part="${button.dataset.part}"]`))?.focus();
 }
 

@@ -8,6 +8,7 @@ from corpus import papers
 from corpus.access import visible_to
 from corpus.api import as_response
 from corpus.export import FormatName
+from corpus.locks import sole_writer
 from corpus.progress import progress
 from litrec.feeds import interests, lists, once, own_papers, reactions
 from litrec.feeds.feed import Feed
@@ -60,6 +61,7 @@ class InterestIn(Narrowing):
     search: str = ""
     is_alert: bool = Field(False, description="Report every new result of the search.")
     in_digest: bool = True
+    keeps_closed: bool = Field(True, description="Go on filtering by corpora now closed to you.")
 
 
 class ReactionIn(Schema):
@@ -77,7 +79,7 @@ class ListIn(Schema):
 
 
 class NoteIn(Schema):
-    note: str = ""
+    note: str | None = Field(None, description="Without one, any that you wrote stays.")
 
 
 @router.get("/recommend", response=RecommendOut)
@@ -94,7 +96,7 @@ def recommend(request: HttpRequest, asked: Query[RecommendIn]) -> Any:
 def saved(user: Any, given: InterestIn, interest: Interest | None) -> HttpResponse:
     reader = Reader.now(user)
     plain = given.dict(
-        include={*"name sentence concepts authors search is_alert in_digest".split()}
+        include={*"name sentence concepts authors search is_alert in_digest keeps_closed".split()}
     )
     wishes = interests.Wishes(given.filters(reader.scope), any(given.corpus), **plain)
     if interest and interest.search == given.search:
@@ -159,7 +161,7 @@ def react(request: HttpRequest, id: int, given: ReactionIn) -> Any:
 
 def list_saved(reading_list: ReadingList, given: ListIn) -> dict[str, Any]:
     return lists.as_json(
-        lists.save(reading_list, given.name, " ".join(given.colleagues), given.groups)
+        lists.save(reading_list, given.name, ", ".join(given.colleagues), given.groups)
     )
 
 
@@ -197,6 +199,8 @@ def write_note(request: HttpRequest, id: int, paper: int, given: NoteIn) -> Http
     """Put a paper in the list, with this as your note on it."""
     user = member(request)
     where, paper_id = lists.readable(user, id), papers.get(visible_to(user), paper).id
-    lists.add(user, where, [paper_id])
-    lists.write_note(user, where, paper_id, given.note)
+    with sole_writer("lists"):
+        lists.add(user, where, [paper_id])
+        if given.note is not None:
+            lists.write_note(user, where, paper_id, given.note)
     return HttpResponse(status=204)

@@ -40,8 +40,12 @@ class Shown(NamedTuple):
 
 
 def without_twins_in(known: BitMap, paper_ids: list[int]) -> list[int]:
-    twins = twins_of(paper_ids[:MOST_CHECKED_FOR_TWINS])
-    return [pk for pk in paper_ids if not any(each in known for each in twins.get(pk, [pk]))]
+    """And of twins among themselves, only the first."""
+    twins, kept = twins_of(paper_ids[:MOST_CHECKED_FOR_TWINS]), dict[int, None]()
+    for pk in paper_ids:
+        if not any(each in known or each in kept for each in twins.get(pk, [pk])):
+            kept[pk] = None
+    return list(kept)
 
 
 def collect(reader: Reader, interest: Interest) -> None:
@@ -58,7 +62,7 @@ def collect(reader: Reader, interest: Interest) -> None:
         matches = feed.results.papers - (feed.results.by_meaning & judged) - reported
         ids = without_twins_in(reported, reader.index.table.newest(matches, len(matches)))
     else:
-        picks = feed.picks(reader.visible - judged, MOST_AT_ONCE, reported)
+        picks = feed.picks(reader.visible - judged, MOST_AT_ONCE, reported | judged)
         ids = [each.paper.id for each in picks]
         reasons = reasons_for(feed.recommender, picks) if picks else {}
         settled = settled if len(ids) < MAY_BE_MORE else BitMap()

@@ -2,21 +2,24 @@
 
 import logging
 import time
-from typing import NoReturn
+from itertools import count
 
 from django.db import close_old_connections
 
-from litrec.feeds import digests, own_papers
+from litrec.feeds import digests, following, own_papers
 from search import index
 
 logger = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 3
+ROUNDS_BETWEEN_CHECKS = 100
 
 
-def run() -> NoReturn:
-    while True:
+def run() -> None:
+    for number in count():
         try:
+            if number % ROUNDS_BETWEEN_CHECKS == 0:
+                following.stop_those_not_allowed()
             digests.send_due()
             current = index.published_now()
             if current and own_papers.encode_some(current):

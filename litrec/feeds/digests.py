@@ -1,6 +1,7 @@
 """The e-mail digest.
 
-Its content is fixed in one transaction, and stays in the outbox until a mail server has taken it.
+Its content is fixed once, and stays in the outbox until a mail server has taken it. Only what that
+mail held then counts as sent.
 """
 
 import logging
@@ -8,12 +9,12 @@ import secrets
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import islice
+from typing import Any, NamedTuple
 
 import msgspec
 from django.conf import settings
 from django.core.mail import EmailMultiAlternatives, get_connection
-from django.db import Error
+from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -23,16 +24,18 @@ from pyroaring import BitMap
 from corpus import papers
 from corpus.batches import batched
 from corpus.locks import Busy, library_lock, sole_writer
+from corpus.papers import FullPaper
 from litrec.feeds import arrivals, retractions, subscribers
 from litrec.feeds.arrivals import Item, Shown
-from litrec.feeds.models import Arrival, Subscriber, packed, unpacked
+from litrec.feeds.models import Arrival, Interest, Subscriber, unpacked
 from litrec.feeds.reader import Reader, Shelves
 from litrec.people import mail
 from search import index
 
 logger = logging.getLogger(__name__)
 
-MOST_LISTED = 200
+# For one alert, and for a whole mail, in which each section still has its first few.
+MOST_LISTED, MOST_IN_A_MAIL, LEAST_LISTED = 200, 500, 3
 RETRY_AFTER, RETRY_REFUSED_AFTER = timedelta(minutes=2), timedelta(hours=6)
 SENT, EMPTY, FAILED = "sent", "nothing_new", "failed"
 
@@ -40,7 +43,8 @@ SENT, EMPTY, FAILED = "sent", "nothing_new", "failed"
 class Section(msgspec.Struct):
     interest: int
     items: list[Item]
-    unlisted: int
+    # Those that it only links to.
+    unlisted: list[int]
 
 
 class Digest(msgspec.Struct):
@@ -50,38 +54,62 @@ class Digest(msgspec.Struct):
     retractions: list[int]
 
 
-def compose(reader: Reader) -> Digest | None:
-    interests = list(reader.user.interests.filter(in_digest=True))
-    for interest in interests:
+class Letter(NamedTuple):
+    """What a digest comes to just now."""
+
+    sections: list[tuple[Interest, list[Shown], list[int]]]
+    retracted: list[FullPaper]
+
+    @property
+    def papers(self) -> BitMap:
+        told = BitMap()
+        for _, rows, unlisted in self.sections:
+            told.update(unlisted, *([row.paper.id, row.item.paper] for row in rows))
+        return told
+
+
+def waiting_for(reader: Reader, interest: Interest, mailed: BitMap) -> list[Item]:
+    """An arrival stays open while one of its papers is unsent, if only for being out of sight."""
+    arrived = list(interest.arrivals.filter(is_mailed=False).order_by("pk"))
+    items = {item.paper: item for item in arrivals.items_of(arrived)}
+    known = mailed if interest.is_alert else mailed | reader.seen
+    unsent = dict.fromkeys(arrivals.without_twins_in(known, list(items)))
+    for ids in batched(each.pk for each in arrived if unsent.keys().isdisjoint(each.papers)):
+        Arrival.objects.filter(pk__in=ids).update(is_mailed=True)
+    in_sight = reader.standing_for(unsent)
+    return [items[pk] for pk in unsent if pk in in_sight]
+
+
+def compose(reader: Reader, subscriber: Subscriber) -> Digest | None:
+    mailed, taken, sections, room = unpacked(subscriber.mailed), BitMap(), [], MOST_IN_A_MAIL
+    for interest in reader.user.interests.filter(in_digest=True):
         arrivals.collect(reader, interest)
-    with sole_writer("subscribers"):
-        subscriber = subscribers.of(reader.user)
-        mailed, sections = unpacked(subscriber.mailed), []
-        waiting = list(
-            Arrival.objects.filter(interest__in=interests, is_mailed=False).order_by("pk")
-        )
-        for interest in interests:
-            known = mailed if interest.is_alert else mailed | reader.seen
-            own = arrivals.items_of(each for each in waiting if each.interest_id == interest.pk)
-            items = {item.paper: item for item in own}
-            ids = arrivals.without_twins_in(known, list(items))
-            if listed := [items[pk] for pk in islice(ids, MOST_LISTED)]:
-                sections.append(Section(interest.pk, listed, len(ids) - len(listed)))
-                mailed |= BitMap(item.paper for item in listed)
-        for ids in batched(each.pk for each in waiting):
-            Arrival.objects.filter(pk__in=ids).update(is_mailed=True)
-        retracted = retractions.untold(reader, subscriber.retractions_mailed)
-        if not (sections or retracted):
-            return None
-        digest = Digest(secrets.token_hex(16), timezone.now(), sections, retracted)
-        told = packed(unpacked(subscriber.retractions_mailed) | BitMap(retracted))
-        subscribers.change(
-            reader.user,
-            outbox=msgspec.to_builtins(digest),
-            mailed=packed(mailed),
-            retractions_mailed=told,
-        )
+        waiting = {item.paper: item for item in waiting_for(reader, interest, mailed)}
+        ids = arrivals.without_twins_in(taken, list(waiting)) if taken else list(waiting)
+        if ids:
+            most = MOST_LISTED if interest.is_alert else arrivals.MOST_AT_ONCE
+            listed = [waiting[pk] for pk in ids[: min(most, max(room, LEAST_LISTED))]]
+            sections.append(Section(interest.pk, listed, ids[len(listed) :]))
+            taken.update(ids)
+            room -= len(listed)
+    retracted = retractions.untold(reader, subscriber.retractions_mailed)
+    if not (sections or retracted):
+        return None
+    digest = Digest(secrets.token_hex(16), timezone.now(), sections, retracted)
+    subscribers.change(reader.user, outbox=msgspec.to_builtins(digest))
     return digest
+
+
+def letter_for(reader: Reader, digest: Digest) -> Letter | None:
+    interests = reader.user.interests.filter(in_digest=True).in_bulk()
+    sections = [
+        (interest, rows, list(reader.standing_for(section.unlisted)))
+        for section in digest.sections
+        if (interest := interests.get(section.interest))
+        and (rows := arrivals.shown(reader, interest, section.items))
+    ]
+    retracted = papers.load(reader.scope, reader.current(digest.retractions))
+    return Letter(sections, retracted) if sections or retracted else None
 
 
 def counted(number: int, noun: str) -> str:
@@ -93,24 +121,12 @@ def in_words(row: Shown, site: str) -> tuple[str, str, list[str]]:
     return row.title, site + row.paper.url, lines
 
 
-def message_for(
-    reader: Reader, subscriber: Subscriber, digest: Digest
-) -> EmailMultiAlternatives | None:
-    interests = reader.user.interests.filter(in_digest=True).in_bulk()
-    site = subscribers.site_url(subscriber)
-    sections = [
-        {
-            "interest": interest,
-            "rows": [in_words(row, site) for row in rows],
-            "unlisted": section.unlisted,
-        }
-        for section in digest.sections
-        if (interest := interests.get(section.interest))
-        and (rows := arrivals.shown(reader, interest, section.items))
+def message_for(subscriber: Subscriber, key: str, letter: Letter) -> EmailMultiAlternatives:
+    site, retracted = subscribers.site_url(subscriber), letter.retracted
+    sections: list[dict[str, Any]] = [
+        {"interest": interest, "rows": [in_words(row, site) for row in rows], "unlisted": len(more)}
+        for interest, rows, more in letter.sections
     ]
-    retracted = papers.load(reader.scope, reader.current(digest.retractions))
-    if not (sections or retracted):
-        return None
     unsubscribe = site + reverse("unsubscribe", args=[subscriber.secret])
     total = sum(len(each["rows"]) + each["unlisted"] for each in sections)
     news = [counted(total, "new paper"), counted(len(retracted), "retraction")]
@@ -123,10 +139,10 @@ def message_for(
     message = EmailMultiAlternatives(
         f"litrec: {' and '.join(filter(None, news))}",
         render_to_string("mail/digest.txt", context),
-        to=[reader.user.email],
+        to=[subscriber.user.email],
         headers={
             # The same at every try, so that a mailbox can drop a second copy.
-            "Message-ID": f"<{digest.key}@{settings.MESSAGE_ID_DOMAIN}>",
+            "Message-ID": f"<{key}@{settings.MESSAGE_ID_DOMAIN}>",
             "List-Unsubscribe": f"<{unsubscribe}>",
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
             "Auto-Submitted": "auto-generated",
@@ -136,24 +152,37 @@ def message_for(
     return message
 
 
+def note_sent(user: Any, letter: Letter, **fields: Any) -> None:
+    with sole_writer("subscribers"):
+        subscribers.add_papers(user, letter.papers, "mailed")
+        subscribers.add_papers(user, [each.id for each in letter.retracted], retractions.MAILED)
+        subscribers.change(user, **fields)
+
+
 def deliver(subscriber: Subscriber, shelves: Shelves) -> str:
     reader, user, now = Reader(subscriber.user, shelves), subscriber.user, timezone.now()
-    digest = msgspec.convert(subscriber.outbox, Digest) if subscriber.outbox else compose(reader)
+    outbox = subscriber.outbox
+    digest = msgspec.convert(outbox, Digest) if outbox else compose(reader, subscriber)
     # After an outage, this is in the past, and what has come since follows at once.
     due = subscribers.slot_after(digest.at if digest else now, subscriber.every_days)
     done = {"outbox": None, "problem": "", "next_due": due}
-    if not (message := digest and message_for(reader, subscriber, digest)):
+    if not (digest and (letter := letter_for(reader, digest))):
         subscribers.change(user, **done)
         return EMPTY
-    server = get_connection()
+    message, server = message_for(subscriber, digest.key, letter), get_connection()
     try:
         server.open()
         server.send_messages([message])
         # Before the goodbye, which can fail although the mail is taken.
-        subscribers.change(user, **done, last_sent=now)
+        note_sent(user, letter, **done, last_sent=now)
     except mail.FAILURES as error:
-        wait = RETRY_REFUSED_AFTER if mail.is_final(error) else RETRY_AFTER
-        subscribers.change(user, problem=mail.in_words(error), next_due=timezone.now() + wait)
+        # A mail that was refused outright has reached nobody, so the next can be a new one.
+        wait, anew = (
+            (RETRY_REFUSED_AFTER, {"outbox": None}) if mail.is_final(error) else (RETRY_AFTER, {})
+        )
+        subscribers.change(
+            user, problem=mail.in_words(error), next_due=timezone.now() + wait, **anew
+        )
         return FAILED
     finally:
         with suppress(*mail.FAILURES):
@@ -172,7 +201,10 @@ def send_due(everyone: bool = False, wait: bool = False) -> Counter[str]:
     outcomes = Counter(dict.fromkeys((SENT, EMPTY, FAILED), 0))
     due = subscribers.reachable().select_related("user").order_by("pk")
     due = due if everyone else due.filter(next_due__lte=timezone.now())
-    if not (mail.is_set_up() and due.exists()):
+    if not mail.is_set_up():
+        return outcomes
+    subscribers.enrol()
+    if not due.exists():
         return outcomes
     with suppress(Busy), library_lock("digests", wait):
         shelves, last = Shelves(index.catch_up()), 0
@@ -180,7 +212,7 @@ def send_due(everyone: bool = False, wait: bool = False) -> Counter[str]:
             last = subscriber.pk
             try:
                 outcomes[deliver(subscriber, shelves)] += 1
-            except Error:
+            except (OperationalError, InterfaceError):
                 raise
             except Exception:  # One person's digest must not hold up everyone's.
                 logger.exception("A digest could not be made.")

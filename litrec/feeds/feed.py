@@ -10,7 +10,7 @@ from corpus import papers
 from corpus.access import Scope
 from corpus.errors import Refusal
 from corpus.locks import sole_writer
-from litrec.feeds import own_papers, searches, taste
+from litrec.feeds import own_papers, searches, sentences, taste
 from litrec.feeds.models import Interest, packed, unpacked
 from litrec.feeds.reader import Reader
 from litrec.feeds.reasons import Recommended, explained
@@ -22,6 +22,8 @@ from search.similar.profiles import Profile, profiles_of
 
 # A visit is over after so long without a page.
 VISIT_GAP = timedelta(minutes=30)
+# Enough to put a search's own results above papers that are only like them.
+RESULT_BONUS = 0.25
 
 
 def filters_of(interest: Interest, scope: Scope) -> Filters:
@@ -78,6 +80,8 @@ class Feed:
     def rated(self) -> tuple[list[Profile], list[Profile]]:
         liked, disliked = self.reader.rated(self.interest)
         own = list(self.interest.own_papers.order_by("-pk").values_list("pk", "space"))
+        # Those that have their vectors do, until the others have theirs.
+        own = [each for each in own if each[1] == self.index.manifest.space] or own
         chosen = taste.spread([*liked, *own])
         examples = self.profiles.of_ids([each for each in chosen if isinstance(each, int)])
         examples += [
@@ -91,7 +95,8 @@ class Feed:
 
     def taste(self) -> Taste:
         interest, everything = self.interest, Filters(self.reader.scope)
-        topics, sample_ids, wanted = taste.lines_of(interest.sentence), [], []
+        said = sentences.topics_in(interest.sentence)
+        topics, sample_ids, wanted = [each.text for each in said], [], []
         for name in interest.concepts:
             found = self.concept(name)
             topics.append(found.topic or name)
@@ -99,16 +104,29 @@ class Feed:
         for name in interest.authors:
             found = self.found(searches.for_author(name, everything), with_first=True)
             sample_ids += found.first
-            wanted.append(Wanted("author", f"By {name}", found.papers, lift=1.0))
+            wanted.append(
+                Wanted("author", f"By {name}", found.papers, lift=1.0, lead=f"Like {name}’s")
+            )
         if interest.search:
             sample_ids += self.results.first
-            wanted.append(Wanted("search", "A result of your search", self.results.papers))
+            wanted.append(
+                Wanted(
+                    "search",
+                    "A result of your search",
+                    self.results.papers,
+                    bonus=RESULT_BONUS,
+                    lead="Like your search’s result",
+                )
+            )
             if not self.results.first and self.results.topic:
                 topics.append(self.results.topic)
         statements = [taste.statement(self.reader.shelves.space, each) for each in topics]
         liked, disliked = self.rated()
         samples = [each for each in self.profiles.of_ids(sample_ids) if each not in disliked]
-        return Taste(liked, disliked, statements, samples, wanted).with_citations(self.index)
+        unwanted = taste.mentioning(self.index, said)
+        return Taste(liked, disliked, statements, samples, wanted, unwanted).with_citations(
+            self.index
+        )
 
     @cached_property
     def recommender(self) -> Recommender:
@@ -121,15 +139,17 @@ class Feed:
             pool, limit, self.reader.seen | besides, self.reader.seen_lately
         )
 
-    def among(self, pool: BitMap, limit: int) -> list[Recommended]:
+    def among(self, pool: BitMap, limit: int, besides: BitMap) -> list[Recommended]:
         if not self.interest.is_alert:
-            picks = self.picks(pool, limit, BitMap())
+            picks = self.picks(pool, limit, besides)
             return explained(self.recommender, picks) if picks else []
         ids = self.index.table.newest((self.results.papers & pool) - self.reader.seen, limit)
         return [Recommended(paper, 1.0) for paper in papers.load(self.filters.scope, ids)]
 
     def new(self, limit: int) -> list[Recommended]:
-        return self.among(self.reader.visible - unpacked(before_this_visit(self.interest)), limit)
+        known = unpacked(before_this_visit(self.interest))
+        return self.among(self.reader.visible - known, limit, besides=known)
 
     def older(self, limit: int) -> list[Recommended]:
-        return self.among(self.reader.visible & unpacked(before_this_visit(self.interest)), limit)
+        known = unpacked(before_this_visit(self.interest))
+        return self.among(self.reader.visible & known, limit, besides=BitMap())

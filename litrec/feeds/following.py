@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from biotext.words import WORD, word_stems
+from biotext.words import word_stems
 from corpus import queues
 from corpus.access import is_curator, visible_to
 from corpus.curator import holder_of
@@ -12,12 +12,16 @@ from corpus.locks import sole_writer
 from ingest import submit, tasks
 from ingest.models import Follow
 from ingest.pubmed import eutils
-from litrec.feeds import searches, taste
+from litrec.feeds import searches, sentences
 from litrec.feeds.feed import Feed
 from litrec.feeds.models import FollowRule, Interest
+from litrec.models import User
+from litrec.people import throttle
 
 CORPUS = "Followed topics"
 FIRST_FETCH = 500
+# In a quarter of an hour.
+MOST_TRIES = 20
 # For those who are no curators.
 MOST_FOLLOWS, MOST_IN_PUBMED = 10, 200_000
 
@@ -33,9 +37,9 @@ def suggested_query(feed: Feed) -> str:
     parts += [" ".join(interest.search.split())] if interest.search else []
     if not interest.is_alert:
         wishes = feed.recommender.taste
-        parts += [" ".join(WORD.findall(each.text)) for each in wishes.statements]
+        parts += [each.text.strip() for each in wishes.statements]
         words = Counter(
-            word.lower() for each in wishes.liked for word in taste.telling_words(each.title)
+            word.lower() for each in wishes.liked for word in sentences.telling_words(each.title)
         )
         idf = feed.profiles.idf
         ranked = sorted(words, key=lambda word: -words[word] * sum(map(idf, word_stems(word))))
@@ -54,6 +58,7 @@ def start(interest: Interest, typed: str) -> int:
         raise Refusal(f"You follow {MOST_FOLLOWS} topics already. Stop one first.")
     if (existing := holder_of(CORPUS)) and existing not in visible_to(user).corpora:
         raise Refusal("The corpus for followed topics is closed or archived. Ask an admin.")
+    throttle.count({f"follow {user.pk}": MOST_TRIES})
     if not (total := eutils.count(query).total):
         raise Refusal("PubMed finds nothing for that query. Try fewer words.")
     if total > MOST_IN_PUBMED and not is_curator(user):
@@ -63,7 +68,10 @@ def start(interest: Interest, typed: str) -> int:
     corpus = submit.corpus_named(CORPUS)
     with sole_writer("follows"):
         stop(interest)
-        interest.follow = submit.submit_topic(query, FIRST_FETCH, corpus, None, 1).follow
+        interest.follow = corpus.follows.filter(query=query).first()
+        if not interest.follow:
+            interest.follow = submit.submit_topic(query, FIRST_FETCH, corpus, None, 1).follow
+            corpus.follows.filter(query=query).update(is_for_interests=True)
         if interest.corpus_ids:
             interest.corpus_ids = sorted({*interest.corpus_ids, corpus.pk})
         interest.save(update_fields=["follow", "corpus_ids"])
@@ -75,5 +83,15 @@ def stop(interest: Interest) -> None:
     """The papers stay. The follow goes on while another interest has it."""
     with sole_writer("follows"):
         Interest.objects.filter(pk=interest.pk).update(follow=None)
-        Follow.objects.filter(pk=interest.follow_id or 0, interests=None).delete()
+        Follow.objects.filter(
+            pk=interest.follow_id or 0, is_for_interests=True, interests=None
+        ).delete()
     interest.follow = None
+
+
+def stop_those_not_allowed() -> None:
+    """After a change of the rule, of a group or of a role, and when an account is deactivated."""
+    for user in User.objects.filter(interests__follow__isnull=False).distinct():
+        if not (user.is_active and may_follow(user)):
+            for interest in user.interests.exclude(follow=None):
+                stop(interest)

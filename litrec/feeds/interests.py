@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from corpus import citation, papers
 from corpus.errors import NotFound, Refusal
 from corpus.locks import sole_writer
-from litrec.feeds import following, own_papers, searches, subscribers, taste
+from litrec.feeds import arrivals, following, own_papers, searches, sentences, subscribers
 from litrec.feeds.feed import Feed
 from litrec.feeds.models import Interest, OwnPaper, Rating, packed, unpacked
 from litrec.feeds.own_papers import Likes
@@ -39,6 +39,8 @@ class Wishes:
     search_options: dict[str, Any] = field(default_factory=dict)
     is_alert: bool = False
     in_digest: bool = True
+    # Whether to go on filtering by corpora that have since been closed or deleted.
+    keeps_closed: bool = False
 
 
 def owned(user: Any, interest_id: int) -> Interest:
@@ -64,6 +66,22 @@ def names_in(typed: Sequence[str], what: str) -> list[str]:
     return names
 
 
+def concept_called(reader: Reader, name: str) -> searches.Found:
+    return searches.run(reader.index, searches.for_concept(name, Filters(reader.scope)), False)
+
+
+def concepts_in(reader: Reader, line: str) -> list[str]:
+    """A comma parts two names, unless it is in one, as in "Diabetes Mellitus, Type 2"."""
+    is_one = "," not in line or (len(line) <= LONGEST_NAME and concept_called(reader, line).topic)
+    return [line] if is_one else line.split(",")
+
+
+def authors_in(line: str) -> list[str]:
+    """There are two in "Curie M, Bohr N", and one in "Curie, Marie"."""
+    parts = [each for each in line.split(",") if each.strip()]
+    return parts if all(each.split()[1:] for each in parts) else [line]
+
+
 def checked_search(reader: Reader, wishes: Wishes) -> tuple[str, list[str]]:
     """With `#1` written out, since the history changes."""
     if not (text := query.cleaned(wishes.search)):
@@ -80,13 +98,17 @@ def checked_search(reader: Reader, wishes: Wishes) -> tuple[str, list[str]]:
 def described(reader: Reader, wishes: Wishes) -> tuple[dict[str, Any], list[str], list[str]]:
     """An interest's fields, what might name it, and what its owner should be told."""
     filters, everything = wishes.filters, Filters(reader.scope)
-    concepts, authors = names_in(wishes.concepts, "concepts"), names_in(wishes.authors, "authors")
+    concepts = names_in(
+        [part for each in wishes.concepts for part in concepts_in(reader, each)], "concepts"
+    )
+    authors = names_in([part for each in wishes.authors for part in authors_in(each)], "authors")
     search, remarks = checked_search(reader, wishes)
-    lines, names = taste.lines_of(wishes.sentence), []
+    lines, topics = sentences.lines_of(wishes.sentence), sentences.topics_in(wishes.sentence)
+    names = [each.text for each in topics]
     for name in concepts:
-        found = searches.run(reader.index, searches.for_concept(name, everything), False)
-        if not found.topic:
-            raise Refusal(" ".join(found.warnings).replace(", so it finds nothing", ""))
+        if not (found := concept_called(reader, name)).topic:
+            why = " ".join(each.partition(": ")[2] for each in found.warnings)
+            raise Refusal(why.replace(", so it finds nothing", "") or f"“{name}” is no concept.")
         names.append(found.topic)
     for name in authors:
         if not searches.run(reader.index, searches.for_author(name, everything), True).papers:
@@ -104,7 +126,11 @@ def described(reader: Reader, wishes: Wishes) -> tuple[dict[str, Any], list[str]
         "choices": [list(each) for each in filters.chosen],
         "in_digest": wishes.in_digest,
     }
-    return fields, [*lines, *names, *authors, one_line(search)], remarks
+    return fields, [*names, *authors, one_line(search)], remarks
+
+
+def closed_corpora(reader: Reader, interest: Interest) -> list[int]:
+    return [pk for pk in interest.corpus_ids if pk not in reader.scope.corpus_ids]
 
 
 def save(
@@ -112,6 +138,10 @@ def save(
 ) -> tuple[Interest, list[str]]:
     """A new one, or this one changed. The likes are added to those that it has."""
     fields, names, remarks = described(reader, wishes)
+    if interest and wishes.keeps_closed:
+        fields["corpus_ids"] = [*fields["corpus_ids"], *closed_corpora(reader, interest)]
+    if interest and interest.is_alert:
+        arrivals.collect(reader, interest)  # What it has found so far is still owed.
     if wishes.is_alert:
         if not fields["search"]:
             raise Refusal("An alert needs a search.")
@@ -124,8 +154,8 @@ def save(
                 "An alert goes by its search alone. Untick the alert, or leave the rest empty."
             )
     first = papers.load(reader.scope, likes.in_library[:1])
-    titles = [", ".join(each.key_terms[:3]) or each.citation.title for each in first]
-    names += [*titles, *(each.title for each in likes.own[:1]), "My interest"]
+    titles = [each.title for each in (*(paper.citation for paper in first), *likes.own[:1])]
+    names += [*(f"Like: {each}" for each in titles if each), "My interest"]
     fields["name"] = checked_name(wishes.name) or Truncator(next(filter(None, names))).chars(60)
     start = packed(reader.visible)
     interest = interest or Interest(user=reader.user, known=start, known_now=start, judged=start)
@@ -207,6 +237,8 @@ def as_json(reader: Reader, interest: Interest) -> dict[str, Any]:
         **{name: getattr(interest, name) for name in names},
         "search_options": interest.search_options,
         "corpus": [each.name for each in reader.scope.corpora if each.pk in interest.corpus_ids],
+        "keeps_closed": bool(closed_corpora(reader, interest)),
+        "followed": interest.follow.query if interest.follow else None,
         "filter": [":".join(each) for each in interest.choices],
     }
 

@@ -11,7 +11,8 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from corpus import export
-from corpus.access import Scope, groups_for
+from corpus.access import Scope, groups_for, visible_to
+from corpus.batches import batched
 from corpus.errors import NotFound, Refusal
 from corpus.locks import sole_writer
 from corpus.twins import as_seen_in, twins_of
@@ -22,7 +23,10 @@ from litrec.models import User
 
 DEFAULT_NAME = "Saved papers"
 MOST_LISTS, MOST_ENTRIES, MOST_COLLEAGUES = 200, 5000, 200
+TOO_MANY = f"A list holds up to {MOST_ENTRIES:,} papers."
 LONGEST_NOTE = 10_000
+# As a mail program writes an address.
+WITH_A_NAME = re.compile(r'(?:^|(?<=[,;>]))\s?(?:"[^"]{0,100}")?[^,;<>]{0,100}<([^<>]{1,254})>')
 
 
 class Row(NamedTuple):
@@ -81,21 +85,35 @@ def default_for(user: Any) -> ReadingList:
 
 
 def free_names(user: Any) -> Iterator[str]:
-    names = [DEFAULT_NAME, *(f"{DEFAULT_NAME} {n}" for n in range(2, MOST_LISTS + 3))]
+    names = [
+        DEFAULT_NAME,
+        f"{DEFAULT_NAME}, private",
+        *(f"{DEFAULT_NAME} {n}" for n in range(2, MOST_LISTS + 3)),
+    ]
     return (name for name in names if not user.reading_lists.filter(name__iexact=name).exists())
 
 
-def entries_of(reading_list: ReadingList, paper_id: int) -> Any:
-    return reading_list.entries.filter(paper__in=twins_of([paper_id])[paper_id])
+def listed_as(
+    user: Any, reading_list: ReadingList, paper_ids: Collection[int]
+) -> dict[int, set[int]]:
+    """For each paper, the ids under which this person finds it in the list."""
+    listed = set(reading_list.entries.values_list("paper_id", flat=True))
+    found = {pk: ids & listed for pk, ids in twins_of(paper_ids).items()}
+    in_sight = as_seen_in(visible_to(user), set().union(*found.values()))
+    return {pk: ids & in_sight.keys() for pk, ids in found.items()}
+
+
+def entries_of(user: Any, reading_list: ReadingList, paper_id: int) -> Any:
+    return reading_list.entries.filter(
+        paper__in=listed_as(user, reading_list, [paper_id])[paper_id]
+    )
 
 
 def add(user: Any, reading_list: ReadingList, paper_ids: Collection[int]) -> None:
-    twins = twins_of(paper_ids)
     with sole_writer("lists"):
-        listed = set(reading_list.entries.values_list("paper_id", flat=True))
-        new = [pk for pk in twins if not twins[pk] & listed]
-        if len(listed) + len(new) > MOST_ENTRIES:
-            raise Refusal(f"A list holds up to {MOST_ENTRIES:,} papers.")
+        new = [pk for pk, ids in listed_as(user, reading_list, paper_ids).items() if not ids]
+        if reading_list.entries.count() + len(new) > MOST_ENTRIES:
+            raise Refusal(TOO_MANY)
         Entry.objects.bulk_create(
             [Entry(reading_list=reading_list, paper_id=pk, added_by=user) for pk in new], 200
         )
@@ -103,12 +121,20 @@ def add(user: Any, reading_list: ReadingList, paper_ids: Collection[int]) -> Non
 
 
 def remove(user: Any, reading_list: ReadingList, paper_id: int, with_notes: bool) -> None:
-    entries = entries_of(reading_list, paper_id)
+    entries = entries_of(user, reading_list, paper_id)
     if reading_list.user != user and entries.exclude(added_by=user).exists():
         raise Refusal("Only the list’s owner, or whoever added a paper, can remove it.")
-    if not with_notes and Note.objects.filter(entry__in=entries).exists():
+    notes = Note.objects.filter(entry__in=entries)
+    if reading_list.user != user and notes.exclude(user=user).exists():
+        raise Refusal("Others have written notes on it, so only the list’s owner can remove it.")
+    if not with_notes and notes.exists():
         raise Refusal(f"It has notes in “{reading_list}”. To delete them too, remove it there.")
     entries.delete()
+
+
+def remove_unavailable(scope: Scope, reading_list: ReadingList) -> None:
+    for ids in batched(each.pk for each in rows_of(scope, reading_list)[1]):
+        reading_list.entries.filter(pk__in=ids).delete()
 
 
 def write_note(user: Any, reading_list: ReadingList, paper_id: int, text: str) -> None:
@@ -116,7 +142,7 @@ def write_note(user: Any, reading_list: ReadingList, paper_id: int, text: str) -
     if len(text) > LONGEST_NOTE:
         raise Refusal(f"The note is longer than the limit of {LONGEST_NOTE:,} characters.")
     with sole_writer("lists"):
-        if not (entries := list(entries_of(reading_list, paper_id))):
+        if not (entries := list(entries_of(user, reading_list, paper_id))):
             raise Refusal("That paper is no longer in this list.")
         Note.objects.filter(entry__in=entries, user=user).delete()
         if text:
@@ -125,7 +151,8 @@ def write_note(user: Any, reading_list: ReadingList, paper_id: int, text: str) -
 
 def share(reading_list: ReadingList, people: str, group_names: Collection[str]) -> None:
     """With these, and no others. `people` are usernames or addresses."""
-    names = list(dict.fromkeys(re.findall(r"[^\s,;\0]+", people)))
+    bare = WITH_A_NAME.sub(r" \1 ", people)
+    names = list(dict.fromkeys(re.findall(r"[^\s,;\0]+", bare)))
     if len(names) > MOST_COLLEAGUES:
         raise Refusal(f"Name up to {MOST_COLLEAGUES} people, or choose a group.")
     colleagues = []

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 from corpus.access import Scope
 from corpus.errors import Refusal
 from corpus.progress import progress
-from litrec.feeds import taste
+from litrec.feeds import sentences, taste
 from litrec.feeds.reasons import Recommended, explained
 from litrec.feeds.recommender import Recommender
 from search.filters import Filters
@@ -40,11 +40,12 @@ def recommend(
         raise Refusal(f"“{liked[both.pop()].citation.title[:80]}” is both liked and disliked.")
     if limit > MOST_RESULTS:
         raise Refusal(f"The limit can be at most {MOST_RESULTS}.")
-    space, profiles = Space(index), profiles_of(index)
+    space, profiles, topics = Space(index), profiles_of(index), sentences.topics_in(sentence)
     wishes = taste.Taste(
         [profiles.of(liked[pk]) for pk in taste.spread(list(liked))],
         [profiles.of(disliked[pk]) for pk in list(disliked)[: taste.MOST_DISLIKED]],
-        [taste.statement(space, line) for line in taste.lines_of(sentence)],
+        [taste.statement(space, each.text) for each in topics],
+        unwanted=taste.mentioning(index, topics),
     )
     recommender = Recommender(space, wishes.with_citations(index), filters)
     picks = recommender.best(recommender.allowed, limit, BitMap([*liked, *disliked]))

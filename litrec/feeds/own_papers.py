@@ -26,7 +26,7 @@ from search.similar.profiles import Profile, profiles_of
 MOST_PAPERS = 5000
 MOST_BYTES = 50 << 20
 MOST_FETCHED = 200
-ENCODE_BATCH = 16
+ENCODE_BATCH = 32
 TOO_MANY = f"An interest can have up to {MOST_PAPERS:,} liked papers."
 
 
@@ -85,8 +85,7 @@ class Likes:
                 self.add_entries(scope, records.by_pmid(pmids, False) if pmids else [], "")
                 self.add_entries(scope, records.by_doi(dois) if dois else [], "")
         except eutils.PubMedError as error:
-            lacking = ", ".join(pmids + dois)
-            raise Refusal(f"The library lacks {lacking}, and {error}.") from error
+            self.problems.append(f"the library lacks {', '.join(pmids + dois)}, and {error}")
 
 
 def read_likes(scope: Scope, typed: str, files: Sequence[UploadedFile] = ()) -> Likes:
@@ -115,7 +114,7 @@ def profile(index: Snapshot, own_id: int) -> Profile:
 
 
 def encode_some(index: Snapshot, **conditions: Any) -> bool:
-    """Whether any were waiting. Until its turn, a paper counts by its words."""
+    """Whether any were waiting."""
     space = index.manifest.space
     waiting = OwnPaper.objects.filter(**conditions).exclude(space=space).order_by("-pk")
     rows = list(waiting[:ENCODE_BATCH]) if index.vectors else []

@@ -83,8 +83,6 @@ def react(
 ) -> Done:
     """Doing the same twice changes nothing more."""
     user = reader.user
-    if action in ("like", "save"):
-        subscribers.of(user)  # A retraction is mailed even to those who have no interest.
     if action in ("like", "dislike"):
         interest = rate(reader, paper, interest, action == "like")
     elif action == "unrate":
@@ -103,5 +101,5 @@ def react(
     else:
         mark_seen(reader, [paper.id])
     if action in ("like", "save") and paper.citation.retracted:
-        retractions.mark(user, [paper.id], retractions.READ, retractions.MAILED)
+        subscribers.add_papers(user, [paper.id], retractions.READ, retractions.MAILED)
     return Done(action, paper, interest, reading_list)

@@ -78,12 +78,17 @@ class Reader:
         return list(map(paper_ids, tables))
 
     @cached_property
+    def uploaded(self) -> list[int]:
+        """Papers that they gave while the library lacked them, and that it now holds."""
+        own = OwnPaper.objects.filter(interest__user=self.user)
+        same = Q(pmid__in=own.values("pmid")) | Q(title_key__in=own.values("title_key"))
+        return list(Paper.objects.filter(same).values_list("pk", flat=True))
+
+    @cached_property
     def seen(self) -> BitMap:
         """Opened, hidden, saved, rated for any interest, or in a library that they uploaded."""
-        own = OwnPaper.objects.filter(interest__user=self.user)
-        uploaded = Q(pmid__in=own.values("pmid")) | Q(title_key__in=own.values("title_key"))
         seen = BitMap(paper_ids(Rating.objects.filter(interest__user=self.user)))
-        seen.update(*self.histories, Paper.objects.filter(uploaded).values_list("pk", flat=True))
+        seen.update(*self.histories, self.uploaded)
         return seen
 
     @property

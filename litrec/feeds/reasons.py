@@ -13,6 +13,7 @@ from search.similar.profiles import Profile
 from search.similar.shared import shared_terms
 
 MOST_CLOSE = 2
+SAMPLED = ("author", "search")
 MOST_CONCEPTS, MOST_TERMS = 2, 3
 
 
@@ -68,7 +69,15 @@ class Explainer:
             lead = "Cites" if example.pmid in paper.cites else "Like"
             reason = Reason("liked", lead, example.title or "[No title]", example.id or None)
         else:
-            reason = Reason("sample", "Close to", example.title or "[No title]", example.id)
+            lead = next(
+                (
+                    w.lead
+                    for w in self.taste.wanted[::-1]
+                    if w.kind in SAMPLED and example.id in w.papers
+                ),
+                "Close to",
+            )
+            reason = Reason("sample", lead, example.title or "[No title]", example.id)
         if with_terms:
             named = [self.known[e] for e in self.in_both(paper, example) if e in self.known]
             by_name = {name_key(e.name): e for e in named if e.type != "Species" or not named[1:]}
@@ -80,10 +89,19 @@ class Explainer:
 
     def of(self, pick: Pick) -> list[Reason]:
         paper = pick.paper
-        close = [each for each in pick.closest if each.id != paper.id][:MOST_CLOSE]
+        wanted = [each for each in self.taste.wanted if paper.id in each.papers]
+        # What names the paper outright need not be said again as a likeness.
+        said = [
+            each
+            for each in self.taste.statements
+            if any(w.reason == f"Mentions {each.title}" for w in wanted)
+        ]
+        said += self.taste.samples * any(each.kind in SAMPLED for each in wanted)
+        close = [each for each in pick.closest if each.id != paper.id and each not in said][
+            :MOST_CLOSE
+        ]
         is_citing = any(each.pmid in paper.cites for each in close)
-        wanted = [w for w in self.taste.wanted if not (w.kind == "cites" and is_citing)]
-        named = [Reason(w.kind, w.reason) for w in wanted if paper.id in w.papers]
+        named = [Reason(w.kind, w.reason) for w in wanted if not (w.kind == "cites" and is_citing)]
         return [*named, *(self.closeness(paper, each, each is close[0]) for each in close)]
 
 

@@ -37,6 +37,8 @@ DISLIKE_WEIGHT, DISLIKE_MARGIN, STEEP_WEIGHT = 0.08, 0.15, 1.5
 # library on one subject, where all papers are alike.
 LEAST_AFFINITY = 0.45
 SHARE_OF_NEAREST, NEAREST = 0.72, 10
+# A paper that has a sentence's several words but is far from it in meaning has them in passing.
+LONG_STATEMENT, LEAST_MEANT, IN_PASSING = 3, 0.5, 0.4
 SAME_WORDS = 0.8
 
 
@@ -66,7 +68,8 @@ class Recommender:
         self.profiles, self.examples = profiles_of(self.index), taste.examples
         self.is_statement = np.arange(len(self.examples)) < len(taste.statements)
         self.weights = np.where(self.is_statement, STATEMENT_WEIGHT, 1.0)
-        self.allowed = self.index.words.passing(filters) - retracted_in(self.index, filters.scope)
+        ruled_out = retracted_in(self.index, filters.scope) | taste.unwanted
+        self.allowed = self.index.words.passing(filters) - ruled_out
 
     def affinities(self, compared: Comparison, some: Some) -> tuple[Weights, Weights]:
         """To each example: how far a paper is on its subject, and how far of its kind."""
@@ -75,10 +78,11 @@ class Recommender:
         covered = compared.covered(statements, some).T
         meant = compared.meaning(some, statements, 0.75 * covered**2)
         stated = STATEMENT_MEANING * meant + (1 - STATEMENT_MEANING) * covered
+        is_long = np.array([len(each.words.keys) >= LONG_STATEMENT for each in statements], bool)
+        on_subject = np.where(is_long & (meant < LEAST_MEANT), stated.clip(max=IN_PASSING), stated)
         likeness, meant = compared.likeness_and_meaning(some, papers)
-        return np.hstack([stated, likeness]), np.hstack(
-            [stated, kinship(compared, some, papers, meant)]
-        )
+        kin = kinship(compared, some, papers, meant)
+        return np.hstack([on_subject, likeness]), np.hstack([stated, kin])
 
     @cached_property
     def themes(self) -> list[Theme]:
@@ -92,7 +96,9 @@ class Recommender:
 
     def theme_of(self, places: list[int]) -> Theme:
         nominator = Nominator(self.space, [self.examples[place] for place in places])
-        closeness = helpers.submit(nominator.closeness_of_nth, self.allowed, NEAREST)
+        # Before the filters, which would lower the bar to whatever they leave.
+        library = self.index.words.passing(Filters(self.filters.scope))
+        closeness = helpers.submit(nominator.closeness_of_nth, library, NEAREST)
         return Theme(places, self.weights[places].sum(), nominator, closeness)
 
     def nominated(self, pool: BitMap, limit: int) -> set[int]:

@@ -1,14 +1,18 @@
-"""When a person's digest is due."""
+"""When a person's digest is due, and what they have been told."""
 
 import secrets
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
+from pyroaring import BitMap
 
-from litrec.feeds.models import Subscriber
+from corpus.locks import sole_writer
+from litrec.feeds.models import Subscriber, packed, unpacked
+from litrec.models import User
 
 HOUR = 6
 
@@ -39,6 +43,29 @@ def of(user: Any) -> Subscriber:
 def change(user: Any, **fields: Any) -> None:
     if not Subscriber.objects.filter(user=user).update(**fields):
         Subscriber.objects.filter(pk=of(user).pk).update(**fields)
+
+
+def add_papers(user: Any, paper_ids: Collection[int], *fields: str) -> None:
+    if not paper_ids:
+        return
+    with sole_writer("subscribers"):
+        subscriber = of(user)
+        grown = {name: unpacked(getattr(subscriber, name)) | BitMap(paper_ids) for name in fields}
+        change(user, **{name: packed(ids) for name, ids in grown.items()})
+
+
+def enrol() -> None:
+    """Even someone with no interest is told of a retraction in a list that is shared with them."""
+    for user in User.objects.filter(subscriber=None, is_active=True, email_confirmed=True):
+        of(user)
+
+
+def forget(user: Any) -> None:
+    """Whoever has unsubscribed stays so, and the links in earlier mails still unsubscribe."""
+    with sole_writer("subscribers"):
+        for old in Subscriber.objects.filter(user=user):
+            kept = {name: getattr(old, name) for name in ("secret", "every_days", "next_due")}
+            Subscriber(user=user, **kept).save()
 
 
 def choose(user: Any, every_days: int) -> None:

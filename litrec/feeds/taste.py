@@ -2,29 +2,24 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple, TypeVar
 
 from pyroaring import BitMap
+from tantivy import Query
 
 from biotext.encoders import Encoder, Vectors
-from biotext.words import WORD, word_stems
+from biotext.words import word_stems
 from corpus.citation import Citation
-from corpus.errors import Refusal
+from litrec.feeds.sentences import Topic, telling_words
 from search import meaning, query
 from search.index import Snapshot
-from search.query import FUNCTION_STEMS
 from search.similar import citing
 from search.similar.comparison import Space
 from search.similar.profiles import Profile, profiles_of
 
-# How people wrap a topic when they say what they care about.
-ASIDES = "I me my interested care want wish follow read learn know papers articles research topic"
-ASIDE_STEMS = FUNCTION_STEMS | {*word_stems(f"{ASIDES} anything everything new latest recent")}
-
-LONGEST_SENTENCE = 5000
-MOST_LINES = 6
 MOST_LIKED, ALWAYS_USED, MOST_DISLIKED = 120, 40, 60
+MOST_UNWANTED = 10
 
 Item = TypeVar("Item")
 
@@ -39,6 +34,8 @@ class Wanted(NamedTuple):
     lift: float = 0.15
     # What each gains in score.
     bonus: float = 0.04
+    # How a reason brings in one of these papers, where it serves as a sample.
+    lead: str = "Close to"
 
 
 @dataclass
@@ -51,6 +48,7 @@ class Taste:
     # Papers that stand for an author or a search. Unlike liked ones, they may be recommended.
     samples: list[Profile] = field(default_factory=list)
     wanted: list[Wanted] = field(default_factory=list)
+    unwanted: BitMap = field(default_factory=BitMap)
 
     @property
     def examples(self) -> list[Profile]:
@@ -70,33 +68,23 @@ def spread(latest_first: list[Item]) -> list[Item]:
     return latest + others[::-step][::-1]
 
 
-def lines_of(sentence: str) -> list[str]:
-    if len(sentence) > LONGEST_SENTENCE:
-        raise Refusal(
-            f"The description is longer than the limit of {LONGEST_SENTENCE:,} characters."
-        )
-    lines = [" ".join(line.split()) for line in query.cleaned(sentence).splitlines()]
-    if len(lines := [line for line in dict.fromkeys(lines) if WORD.search(line)]) > MOST_LINES:
-        return [" ".join(lines)]  # A pasted paragraph, with its line breaks.
-    return lines
-
-
 @lru_cache(maxsize=5000)
 def vector_of(encoder: Encoder, text: str) -> Vectors | None:
     return meaning.vector_for(encoder, query.ParsedQuery(text, frozenset(word_stems(text))))
 
 
-def telling_words(text: str) -> list[str]:
-    return [word for word in WORD.findall(text) if not ASIDE_STEMS.issuperset(word_stems(word))]
-
-
 def statement(space: Space, text: str) -> Profile:
-    telling = telling_words(text)
-    # The encoder reads better with the small words that lie between the others.
-    core = text[text.index(telling[0]) :] if telling else text
-    vector = vector_of(space.encoder, core) if space.encoder else None
-    profile = profiles_of(space.index).of_text(
-        Citation(abstract=" ".join(telling or [text])), vector
-    )
+    vector = vector_of(space.encoder, text) if space.encoder else None
+    said = Citation(abstract=" ".join(telling_words(text) or [text]))
+    profile = profiles_of(space.index).of_text(said, vector)
     profile.title = text
     return profile
+
+
+def mentioning(index: Snapshot, topics: list[Topic]) -> BitMap:
+    """The papers with what these topics rule out, by any of its names."""
+    found = BitMap()
+    for text in [text for each in topics for text in each.unwanted][:MOST_UNWANTED]:
+        terms = (query.holding(*term) for term in query.parse(text).terms.items())
+        found |= index.words.papers(reduce(Query.and_must_match, terms))
+    return found

@@ -5,6 +5,7 @@ from litrec.feeds.pages import delivery, editing, reacting, reading, shelving
 urlpatterns = [
     path("", reading.home, name="home"),
     path("interests/new/", editing.edit, name="new-interest"),
+    path("interests/news/", reading.news, name="news"),
     path("interests/<int:id>/", reading.interest, name="interest"),
     path("interests/<int:id>/edit/", editing.edit, name="edit-interest"),
     path("interests/<int:id>/change/", editing.change, name="change-interest"),

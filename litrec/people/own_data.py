@@ -79,11 +79,7 @@ def erase(user: User) -> None:
         for rows in (user.reading_lists, user.notes, user.seen, user.searches):
             rows.all().delete()
         user.entries.update(added_by=None)
-        # Whoever has unsubscribed stays so.
-        is_off = subscribers.peek(user).every_days == Subscriber.Every.NEVER
-        Subscriber.objects.filter(user=user).delete()
-        if is_off:
-            subscribers.choose(user, Subscriber.Every.NEVER)
+        subscribers.forget(user)
 
 
 def delete_account(user: User) -> None:

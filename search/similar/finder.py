@@ -29,7 +29,7 @@ LONGEST_TEXT = 20_000
 COVERED_WEIGHT = 0.3
 CITATION_WEIGHT = 0.1
 # Below this, two papers share no more than any two would.
-LEAST_SCORE = 0.05
+LEAST_SCORE = 0.12
 # What the scores are divided by, so that a paper has about 1 with itself.
 FULL_SCORE = 2.0
 

@@ -53,7 +53,7 @@ def test_each_sees_exactly_their_corpora(library, people, client, who, by_token)
     if by_token and who in people:
         headers = {"Authorization": f"Bearer {Token.issue(people[who], 'test')}"}
     else:
-        urls += ["/", "/?q=grazing", "/suggestions/?q=graz", "/corpora/", "/export/"]
+        urls += ["/?q=", "/?q=grazing", "/suggestions/?q=graz", "/corpora/", "/export/"]
         urls.append(library.paper(1).url)
         if who in people:
             client.force_login(people[who])

@@ -88,7 +88,7 @@ def test_upload_search_read_and_follow_a_similar_paper(shell, page):
             page.goto(site["url"] + path)
             assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
         page.goto(f"{site['url']}/api/v1/docs")
-        expect(page.get_by_text(re.compile("/api/v1/similar"))).to_be_visible()
+        expect(page.get_by_text(re.compile("/api/v1/similar")).first).to_be_visible()
 
 
 def test_fetch_a_topic_and_correct_a_paper(shell, page, pubmed):
@@ -165,6 +165,7 @@ def test_switch_entity_types_open_a_concept_and_annotate_a_note(bare_shell, page
     with serving(bare_shell, "--no-workers") as site:
         page.goto(site["setup_link"])
         choose_name_and_password(page, "admin")
+        page.get_by_role("link", name="Browse the").click()
         page.locator(".results h2 a").click()
         brain = page.locator("h1 .anatomy")
         expect(brain.get_by_role("link")).to_have_attribute("href", re.compile("D001921"))
@@ -249,6 +250,9 @@ def test_from_a_new_account_to_a_digest_with_the_right_new_paper(shell, page, ma
         expect(papers).to_have_count(5)
         page.wait_for_load_state()
         for key, left in [("j", 5), ("m", 4), ("x", 3), ("u", 4), ("s", 3), ("l", 2)]:
+            page.keyboard.press(key)
+            expect(papers).to_have_count(left)
+        for key, left in [("n", 0), ("u", 2)]:
             page.keyboard.press(key)
             expect(papers).to_have_count(left)
         expect(papers.first.get_by_label("Why")).to_contain_text("Like ")

@@ -49,6 +49,7 @@ ROUTES = {
     "papers/<int:id>/react/": ("POST /papers/{paper}/react/", INSIDERS),
     "papers/<int:id>/dismiss/": ("POST /papers/{paper}/dismiss/", INSIDERS),
     "interests/new/": ("GET /interests/new/", SIGNED_IN),
+    "interests/news/": ("GET /interests/news/", SIGNED_IN),
     "interests/<int:id>/": ("GET /interests/{interest}/", OWNER),
     **{
         f"interests/<int:id>/{page}/": (f"{method} /interests/{{interest}}/{page}/", OWNER)
@@ -277,6 +278,7 @@ def test_every_route_is_known_and_admits_only_whom_it_should(site):
                 for each in [method] if who in allowed else ["GET", "POST", "PATCH", "DELETE"]:
                     own = {"username": str(site.people.get(who))} if "delete" in url else {}
                     own |= {"action": "open"} if "react" in url else {}
+                    own |= {"id": ["1"]} if "similar" in url else {}
                     response = send(client, each, url, **body, **own)
                     case = f"{each} {url} as {who}: {response.status_code}"
                     assert response.status_code < 400 or who not in allowed, case

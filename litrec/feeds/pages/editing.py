@@ -57,6 +57,7 @@ def wishes_in(given: QueryDict, reader: Reader) -> interests.Wishes:
         is_alert=bool(given.get("is_alert")),
         # Only the whole form has a box for it.
         in_digest=bool(given.get("in_digest") or "complete" not in given),
+        keeps_closed=bool(given.get("keeps_closed")),
     )
 
 
@@ -91,7 +92,9 @@ def rated_page(request: HttpRequest, reader: Reader, interest: Interest) -> dict
 def edit(request: HttpRequest, id: int | None = None) -> HttpResponse:
     reader, context = Reader.now(request.user), dict[str, Any]()
     interest = None if id is None else interests.owned(request.user, id)
-    given = as_form(reader, interest) if interest else request.GET
+    given = as_form(reader, interest) if interest else request.GET.copy()
+    if "sentence" in request.GET:
+        given["sentence"] = request.GET["sentence"]
     if request.method == "POST":
         given = request.POST
         try:

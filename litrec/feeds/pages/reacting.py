@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from corpus import papers
 from corpus.errors import Refusal
 from corpus.guards import for_members
-from litrec.feeds import interests, lists, reactions, retractions
+from litrec.feeds import interests, lists, reactions, retractions, subscribers
 from litrec.feeds.feed import prolong_visit
 from litrec.feeds.models import Entry, Interest, Rating, ReadingList
 from litrec.feeds.pages.reading import number_in, section_of, shown_in
@@ -28,19 +28,27 @@ class Marked:
         self.user = user
 
     @cached_property
+    def interests(self) -> dict[int, Interest]:
+        return self.user.interests.only("name", "user", "is_alert").in_bulk()
+
+    @cached_property
+    def lists(self) -> dict[int, ReadingList]:
+        return {each.pk: each for each in ReadingList.seen_by(self.user).order_by("name")}
+
+    @cached_property
     def liked(self) -> dict[int, Interest]:
-        own = {each.pk: each for each in self.user.interests.only("name", "user")}
-        likes = Rating.objects.filter(interest__in=own, is_liked=True).order_by("pk")
-        return {pk: own[where] for pk, where in likes.values_list("paper", "interest")}
+        likes = Rating.objects.filter(interest__in=self.interests, is_liked=True).order_by("pk")
+        return {pk: self.interests[where] for pk, where in likes.values_list("paper", "interest")}
 
     @cached_property
     def saved(self) -> dict[int, ReadingList]:
-        own = ReadingList.seen_by(self.user).in_bulk()
-        entries = Entry.objects.filter(reading_list__in=own, added_by=self.user).order_by("pk")
-        return {pk: own[where] for pk, where in entries.values_list("paper", "reading_list")}
+        entries = Entry.objects.filter(reading_list__in=self.lists, added_by=self.user)
+        listed = entries.order_by("pk").values_list("paper", "reading_list")
+        return {pk: self.lists[where] for pk, where in listed}
 
     def of(self, paper_id: int) -> dict[str, Any]:
         return {
+            "marked": self,
             "id": paper_id,
             "liked": self.liked.get(paper_id),
             "saved": self.saved.get(paper_id),
@@ -80,8 +88,6 @@ def react(request: HttpRequest, id: int) -> HttpResponse:
     context: dict[str, Any] = {"done": done, "undo": UNDO.get(done.action)}
     if "show" not in request.GET:
         context |= Marked(user).of(done.paper.id)
-        context["other_interests"] = user.interests.filter(is_alert=False).only("name", "user")
-        context["other_lists"] = ReadingList.seen_by(user).order_by("name")
         return render(request, "feeds/buttons.html", context)
     if not (done.interest and done.interest.pk):
         return HttpResponse(headers={"HX-Redirect": "/"})
@@ -94,5 +100,5 @@ def react(request: HttpRequest, id: int) -> HttpResponse:
 @for_members
 def dismiss_retraction(request: HttpRequest, id: int) -> HttpResponse:
     paper = papers.get(Reader.now(request.user).scope, id)
-    retractions.mark(request.user, [paper.id], retractions.READ)
+    subscribers.add_papers(request.user, [paper.id], retractions.READ)
     return HttpResponse() if "HX-Request" in request.headers else redirect("home")

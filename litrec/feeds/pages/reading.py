@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -21,22 +22,24 @@ from litrec.feeds import (
     reactions,
     retractions,
     searches,
+    sentences,
     subscribers,
 )
-from litrec.feeds.feed import Feed, note_visit
+from litrec.feeds.feed import VISIT_GAP, Feed, note_visit
 from litrec.feeds.models import Interest
 from litrec.feeds.reader import Reader
 from litrec.feeds.reasons import Recommended
 from litrec.people import links
-from search import facets
+from search import facets, query, spelling
 from search import views as search
+from search.filters import Filters
 from search.forms import PAGE_SIZE, page_numbers, read_form
 from search.listing import listing
 from search.query_views import search_url
 
 # New and older papers for each interest on the home page, and on its own.
 BRIEF, FULL, MOST_SHOWN = 4, 10, 50
-AT_ONCE = 3
+AT_ONCE, MOST_COUNTED = 3, 30
 MOST_SOURCES = 8
 
 
@@ -77,12 +80,21 @@ def section_of(reader: Reader, interest: Interest, shown: int) -> dict[str, Any]
         else 0,
         "ids": ",".join(str(hit.paper.id) for hit in new[:shown] + older[:shown]),
         "search_url": search_address(feed),
+        "is_first_visit": timezone.now() - interest.created < VISIT_GAP,
     }
     is_short = not feed.results.papers if interest.is_alert else len(new + older) < BRIEF
     if is_short:
         section |= {"sources": sources_of(feed), "is_short": True}
+        section |= misspelt(feed)
         section["may_follow"] = following.may_follow(reader.user)
     return section
+
+
+def misspelt(feed: Feed) -> dict[str, Any]:
+    everything, typed = Filters(feed.reader.scope), feed.interest.sentence
+    topics = query.parse(" ".join(each.text for each in sentences.topics_in(typed)))
+    absent = spelling.absent_words(feed.index, topics, everything)
+    return {"absent": absent, "meant": spelling.respelled(feed.index, typed, absent, everything)}
 
 
 def search_address(feed: Feed) -> str:
@@ -105,6 +117,7 @@ def home(request: HttpRequest) -> HttpResponseBase:
     reader = Reader.now(user)
     context = notices_for(reader) | {
         "sections": [section_of(reader, each, BRIEF) for each in own[:AT_ONCE]],
+        "counted": [(each, 0) for each in own],
         "later": own[AT_ONCE:],
         "brief": BRIEF,
         "library_size": len(reader.visible),
@@ -113,6 +126,17 @@ def home(request: HttpRequest) -> HttpResponseBase:
     response = render(request, "feeds/home.html", context)
     add_never_cache_headers(response)
     return response
+
+
+@never_cache
+@for_members
+def news(request: HttpRequest) -> HttpResponse:
+    """The home page's list of interests, with how much is new in each. Those with news lead."""
+    reader = Reader.now(request.user)
+    own = list(reader.user.interests.all())
+    counts = {each: len(Feed(reader, each).new(FULL + 1)) for each in own[:MOST_COUNTED]}
+    counted = sorted(((each, counts.get(each, 0)) for each in own), key=lambda pair: not pair[1])
+    return render(request, "feeds/news.html", {"counted": counted, "most": FULL})
 
 
 def shown_in(given: Any) -> int:
@@ -134,6 +158,10 @@ def interest(request: HttpRequest, id: int) -> HttpResponse:
         "filters": facets.described(feed.filters),
         "liked": own.ratings.filter(is_liked=True).count() + own.own_papers.count(),
         "concepts": [feed.concept(name).topic or name for name in own.concepts],
+        "unwanted": [text for each in sentences.topics_in(own.sentence) for text in each.unwanted],
+        "unread": own.own_papers.exclude(space=reader.index.manifest.space).count()
+        if reader.index.vectors
+        else 0,
         "may_follow": following.may_follow(request.user),
         "query": own.follow.query if own.follow else following.suggested_query(feed),
         "site": links.site_url(request),
@@ -155,11 +183,17 @@ def visited(request: HttpRequest, id: int) -> HttpResponse:
 def pass_over(request: HttpRequest, id: int) -> HttpResponse:
     reader, own = Reader.now(request.user), interests.owned(request.user, id)
     typed = re.findall("[0-9]{1,9}", request.GET.get("ids", ""))[: 2 * MOST_SHOWN]
-    reactions.mark_seen(reader, list(map(int, typed)))
+    ids, is_undo = list(map(int, typed)), "undo" in request.POST
+    if is_undo:
+        reader.user.seen.filter(paper__in=ids, is_hidden=False).delete()
+    else:
+        reactions.mark_seen(reader, ids)
     if "HX-Request" not in request.headers:
         return redirect(own)
     section = section_of(reader, own, shown_in(request.GET))
-    return render(request, "feeds/section.html", {"section": section})
+    return render(
+        request, "feeds/section.html", {"section": section, "passed": [] if is_undo else typed}
+    )
 
 
 @for_members

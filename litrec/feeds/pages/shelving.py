@@ -7,6 +7,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.text import Truncator
 from django.views.decorators.cache import never_cache
 
 from corpus import papers
@@ -32,7 +33,6 @@ def overview(request: HttpRequest) -> HttpResponse:
             return redirect(lists.named(ReadingList(user=user), request.POST.get("name", "")))
         except Refusal as refusal:
             messages.error(request, str(refusal))
-            return redirect("lists")
     seen = ReadingList.seen_by(user).annotate(size=Count("entries")).select_related("user")
     context = {
         "lists": seen.prefetch_related("colleagues", "groups").order_by("name"),
@@ -40,6 +40,22 @@ def overview(request: HttpRequest) -> HttpResponse:
         "hidden": user.seen.filter(is_hidden=True).count(),
     }
     return render(request, "feeds/lists.html", context)
+
+
+def add_typed(request: HttpRequest, shown: ReadingList) -> None:
+    scope, typed = visible_to(request.user), typed_in(request.POST["ids"])
+    if len(typed) > lists.MOST_ENTRIES:
+        raise Refusal(lists.TOO_MANY)
+    lacking = dict.fromkeys(each for each in typed if not papers.identified_by(scope, each))
+    found = [
+        papers.resolve(scope, each)
+        for each in typed
+        if each not in lacking or len(lacking) == len(typed)
+    ]
+    lists.add(request.user, shown, found)
+    if lacking:
+        names = Truncator(", ".join(lacking)).chars(500)
+        messages.warning(request, f"Left out, since the library lacks them: {names}")
 
 
 def change(request: HttpRequest, shown: ReadingList) -> HttpResponse:
@@ -54,9 +70,9 @@ def change(request: HttpRequest, shown: ReadingList) -> HttpResponse:
             return HttpResponse("Saved.")
         here += f"#paper-{paper_id}"
     elif "ids" in given:
-        scope = visible_to(user)
-        typed = typed_in(given["ids"])[: lists.MOST_ENTRIES + 1]
-        lists.add(user, shown, [papers.resolve(scope, each) for each in typed])
+        add_typed(request, shown)
+    elif "unavailable" in given:
+        lists.remove_unavailable(visible_to(user), lists.owned(user, shown.pk))
     elif "leave" in given:
         shown.colleagues.remove(user)
         return redirect("lists")

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.contrib.auth.models import Group
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 from hypothesis import given
@@ -103,6 +104,64 @@ def test_a_second_try_is_the_same_message_less_what_was_closed_meanwhile(me, she
     assert len({each["Message-ID"] for each in post.server.messages}) == 1
 
 
+def test_a_paper_that_is_out_of_sight_when_the_mail_leaves_comes_later(me, shelf, post):
+    first = me.interest(sentence=TAU)
+    me.interest(ids="1 2")
+    shelf.add(xml(*records(6)), until="encoded")
+    shelf.add(xml(*records(7)), "other", until="encoded")
+    post.server.verdict = "451 Try later"
+    assert post.round() == [[6, 7]]
+    post.server.verdict = "250 OK"
+    me.client.post(f"/interests/{first.pk}/change/", {"delete": 1})
+    other = Corpus.objects.filter(name="other")
+    other.update(is_archived=True)
+    assert post.round() + post.round() == [[6]]
+    other.update(is_archived=False)
+    assert post.round() + post.round() == [[7]]
+
+
+def test_a_refused_mail_is_made_anew(me, shelf, post):
+    me.interest(sentence=TAU)
+    shelf.add(xml(*records(6)), until="encoded")
+    post.server.verdict = "550 Mailbox full"
+    post.round()
+    post.server.verdict = "250 OK"
+    shelf.add(xml(*records(7)), until="encoded")
+    assert post.round() + post.round() == [[6, 7]]
+
+
+def test_copies_of_a_paper_are_no_news(me, shelf, post):
+    me.interest(sentence=TAU)
+    me.interest(q="maize[ti]", is_alert=1)
+    Corpus.objects.create(name="lab", visibility="group", group=me.user.groups.create(name="lab"))
+    shelf.add(xml(*records(22)))
+    shelf.add(xml(*records(1, 22)), "lab")
+    ours = ({"pmid": pmid, "keywords": ["ours"]} for pmid in (1, 22))
+    shelf.add(jsonl(*ours), "lab", until="encoded")
+    assert post.round() == [[22]]
+
+
+def test_changing_an_alert_loses_nothing_that_it_had_found(me, shelf, post):
+    alert = me.interest(q="maize[ti]", is_alert=1)
+    shelf.add(xml(*records(22)))
+    me.client.post(f"/interests/{alert.pk}/edit/", {"q": "gulls[tiab]", "is_alert": 1})
+    assert post.round() == [[22]]
+
+
+def test_a_retraction_reaches_whoever_shares_the_list_or_uploaded_the_paper(
+    me, colleague, shelf, post
+):
+    me.react(1, "save")
+    me.client.post(
+        f"/lists/{me.user.reading_lists.get().pk}/",
+        {"name": "Club", "colleagues": f'"Lab, The" <{colleague.address}>'},
+    )
+    ris = "TY  - JOUR\nTI  - {}\nAB  - {}\nER  - \n".format(*TEXTS[22])
+    me.interest(files=SimpleUploadedFile("own.ris", ris.encode()))
+    shelf.add(xml(*retraction(1), *retraction(22)))
+    assert sorted(post.round()) == [[1], [1, 22]]
+
+
 def test_an_alert_reports_each_new_match_even_of_an_older_paper(me, shelf, post, monkeypatch):
     alert = me.interest(q="aspirin[mh] OR maize[ti] OR gulls[tiab]", is_alert=1)
     assert post.round() == []
@@ -136,6 +195,8 @@ def test_unsubscribing_takes_one_post_and_no_sign_in(me, shelf, post):
     [message], stranger = post.server.messages, Client(enforce_csrf_checks=True)
     address = message["List-Unsubscribe"].strip("<> ")
     assert address.startswith("http://testserver/")
+    me.client.post("/account/delete/", {"username": "me"})
+    me.interest(sentence=TAU)
     stranger.get(address)
     assert subscribers.reachable().exists()
     assert "unsubscribed" in stranger.post(address, {"List-Unsubscribe": "One-Click"}).text

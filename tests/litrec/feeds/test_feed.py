@@ -11,8 +11,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from corpus.models import Corpus, Event
+from ingest import submit
 from ingest.models import Follow, Import
-from litrec.feeds import taste, themes
+from litrec.feeds import following, taste, themes
 from litrec.feeds.models import Interest
 from tests.litrec.feeds.papers import TAU, TEXTS, records, retraction
 from tests.samples import article, jsonl, xml
@@ -26,9 +27,18 @@ def test_each_kind_of_start_gives_its_subject_and_no_filler(me, shelf):
     assert {*me.feed(me.interest(sentence=f"I am interested in {TAU}"))} == {1, 2, 3, 4, 5}
     assert {*me.feed(me.interest(concepts="aspirin"))} == {11, 12}
     assert me.feed(me.interest(authors="Placeholder OR")) == [22]
-    assert {*me.feed(me.interest(q="aspirin[ti] NOT dose[ti]"))} == {11, 12}
+    assert me.feed(me.interest(q="aspirin[ti] NOT dose[ti]")) == [11, 12]
     assert me.feed(me.interest(sentence=TAU, year_to=2019)) == []
     assert me.feed(me.interest(ids="PMID: 11")) == [12]
+    assert {*me.feed(me.interest(sentence=f"{TAU}, but not in mice"))} == {1, 2, 3}
+    several = me.interest(
+        concepts="aspirin, myocardial infarction", authors="Curie M, Bohr N\nRoe, J"
+    )
+    assert (len(several.concepts), several.authors) == (2, ["Curie M", "Bohr N", "Roe, J"])
+    mistyped = me.client.get(
+        me.interest(sentence="Please keep me posted on asprin").get_absolute_url()
+    )
+    assert mistyped.context["section"]["meant"].endswith("on aspirin")
 
     page = me.client.get(me.interest(sentence="coral reef bleaching").get_absolute_url()).text
     assert "The library has nothing on this" in page
@@ -76,6 +86,8 @@ def test_feedback_changes_the_feed_at_once_and_can_be_undone(me):
     me.react(2, "open")
     me.client.post(f"/interests/{interest.pk}/seen/?ids={me.library.paper(3).id}")
     assert sorted(me.feed(interest)) == [4, 5]
+    me.client.post(f"/interests/{interest.pk}/seen/?ids={me.library.paper(3).id}", {"undo": ""})
+    assert sorted(me.feed(interest)) == [3, 4, 5]
 
 
 def test_one_click_likes_a_paper_in_the_interest_that_it_fits(me):
@@ -102,6 +114,7 @@ def test_papers_are_new_until_the_visit_after_the_one_that_showed_them(me, shelf
     shelf.add(xml(*records(7)), until="encoded")
     assert sorted(me.feed(interest, "new")) == [6, 7]
     assert "New since your last visit" in me.client.get("/").text
+    assert "2 new" in me.client.get("/interests/news/").text
     me.client.post(f"/interests/{interest.pk}/visited/")
     assert sorted(me.feed(interest, "new")) == [6, 7]
     visit_and_leave()
@@ -172,6 +185,9 @@ def test_a_closed_corpus_leaves_the_feed_and_a_private_copy_is_the_same_paper(me
     assert me.feed(everywhere, "new") == me.feed(there, "new") == [6]
     me.user.groups.clear()
     assert me.feed(everywhere, "new") == me.feed(there, "new") == me.feed(there) == []
+    shown = me.client.get(f"/interests/{there.pk}/edit/").context["given"]
+    me.client.post(f"/interests/{there.pk}/edit/", dict(shown.lists()))
+    assert me.feed(there) == []
 
 
 def test_the_admin_decides_who_may_follow_a_topic(me, colleague, shelf, pubmed, admin_client):
@@ -193,6 +209,17 @@ def test_the_admin_decides_who_may_follow_a_topic(me, colleague, shelf, pubmed, 
     assert Follow.objects.exists()
     colleague.client.post(f"/interests/{theirs.pk}/change/", {"unfollow": 1})
     assert not Follow.objects.exists()
+
+    follow(colleague, theirs)
+    admin_client.post("/people/following/", {})
+    following.stop_those_not_allowed()
+    assert not Follow.objects.exists()
+
+    admin_client.post("/people/following/", {"everyone": "on"})
+    submit.keep_current(Corpus.objects.get(name=following.CORPUS), None, 7, "statins")
+    follow(colleague, theirs)
+    colleague.client.post(f"/interests/{theirs.pk}/change/", {"unfollow": 1})
+    assert Follow.objects.values_list("every_days", "limit").get() == (7, 0)
 
 
 @given(st.integers(2, 6), st.integers(0, 10**6))

@@ -53,6 +53,24 @@ def test_a_shared_list_keeps_each_note_and_shows_no_closed_paper(me, colleague, 
     assert saved.entries.count() == 2
 
 
+def test_a_note_on_a_closed_paper_does_not_pass_to_an_open_one_with_its_title(me, colleague, shelf):
+    Corpus.objects.create(name="lab", visibility="group", group=me.user.groups.create(name="lab"))
+    shelf.add(jsonl({"_id": "draft", "title": TEXTS[1][0], "text": "Not for outsiders."}), "lab")
+    me.react("draft", "save")
+    saved = ReadingList.objects.get()
+    page = saved.get_absolute_url()
+    noted(me, saved, "draft", "our secret")
+    me.client.post(page, {"name": "Club", "colleagues": "colleague"})
+    assert "lacks them: 999" in colleague.client.post(page, {"ids": "1 999"}, follow=True).text
+    assert "our secret" not in colleague.client.get(page).text + exported(colleague, saved, "csv")
+    assert saved.entries.count() == 2
+
+    colleague.client.post(page, {"ids": "2"})
+    noted(me, saved, 2, "keep this")
+    assert colleague.client.post(page, {"paper": shelf.paper(2).id, "remove": 1}).status_code == 400
+    assert colleague.client.post(page, {"unavailable": 1}).status_code == 400
+
+
 def test_notes_outlast_a_merge_and_an_undo_by_mistake(me, shelf):
     shelf.add(jsonl({"_id": "a", "title": "Cliff nests"}, {"_id": "b", "title": "Gull ledges"}))
     for name in "ab":
@@ -82,7 +100,12 @@ def test_the_api_has_interests_feedback_and_lists(me, shelf, client):
     assert (changed["name"], changed["disliked"]) == ("Heart", [hit["id"]])
     listed = call("POST", "lists", name="Club")["id"]
     call("PUT", f"lists/{listed}/papers/{hit['id']}", note="Read it")
+    call("PUT", f"lists/{listed}/papers/{hit['id']}")
     assert call("GET", f"lists/{listed}")["note"] == "Read it"
+    broken = client.post(
+        "/api/v1/lists", r'{"name": "\ud800"}', "application/json", headers=headers
+    )
+    assert broken.status_code == 400
 
 
 def test_a_person_downloads_and_deletes_everything(me, colleague, shelf, admin_user):
