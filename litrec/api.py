@@ -1,8 +1,8 @@
 """The root of /api/v1/."""
 
+import json
 from typing import Any
 
-import msgspec
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, NinjaAPI, Schema
 from ninja.errors import AuthenticationError
@@ -42,11 +42,12 @@ class Reader(HttpBearer):
         return None
 
 
-class StrictParser(Parser):
-    """Unlike the default, it refuses half of a surrogate pair, which no database can store."""
+class MendingParser(Parser):
+    """Half of a surrogate pair, which no database can store, becomes a question mark."""
 
     def parse_body(self, request: HttpRequest) -> Any:
-        return msgspec.json.decode(request.body)
+        text = json.dumps(super().parse_body(request), ensure_ascii=False)
+        return json.loads(text.encode(errors="replace"))
 
 
 api = NinjaAPI(
@@ -55,7 +56,7 @@ api = NinjaAPI(
     description="Make a token on your account page and send it as `Authorization: Bearer TOKEN`. "
     "Public corpora need none.",
     auth=Reader(),
-    parser=StrictParser(),
+    parser=MendingParser(),
     # The default sends the schema's address to a validator on the internet.
     docs=Swagger(settings={"validatorUrl": None}),
 )

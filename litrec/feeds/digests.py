@@ -154,7 +154,7 @@ def message_for(subscriber: Subscriber, key: str, letter: Letter) -> EmailMultiA
 
 def note_sent(user: Any, letter: Letter, **fields: Any) -> None:
     with sole_writer("subscribers"):
-        subscribers.add_papers(user, letter.papers, "mailed")
+        subscribers.add_papers(user, list(letter.papers), "mailed")
         subscribers.add_papers(user, [each.id for each in letter.retracted], retractions.MAILED)
         subscribers.change(user, **fields)
 

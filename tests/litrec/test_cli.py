@@ -85,7 +85,11 @@ def test_migrations_match_the_models(db):
 
 def test_every_command_and_setting_is_documented():
     docs = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    ours = {name for name, app in get_commands().items() if app in ("litrec", "search", "corpus")}
+    ours = {
+        name
+        for name, app in get_commands().items()
+        if app.startswith(("litrec", "search", "corpus"))
+    }
     assert ours == set(COMMANDS)
     variables = re.findall(
         r'"((?:LITREC|NCBI)_\w+|[A-Z]+_URL)"', (ROOT / "litrec/settings.py").read_text()

@@ -105,7 +105,7 @@ def test_the_api_has_interests_feedback_and_lists(me, shelf, client):
     broken = client.post(
         "/api/v1/lists", r'{"name": "\ud800"}', "application/json", headers=headers
     )
-    assert broken.status_code == 400
+    assert broken.json()["name"] == "?"
 
 
 def test_a_person_downloads_and_deletes_everything(me, colleague, shelf, admin_user):
