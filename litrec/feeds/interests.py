@@ -126,7 +126,7 @@ def described(reader: Reader, wishes: Wishes) -> tuple[dict[str, Any], list[str]
         "choices": [list(each) for each in filters.chosen],
         "in_digest": wishes.in_digest,
     }
-    return fields, [*names, *authors, one_line(search)], remarks
+    return fields, [", ".join([*names, *authors]), one_line(search)], remarks
 
 
 def closed_corpora(reader: Reader, interest: Interest) -> list[int]:
