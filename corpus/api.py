@@ -3,7 +3,7 @@ from typing import Any
 import msgspec
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Query, Router
-from ninja.errors import HttpError
+from ninja.errors import AuthenticationError, HttpError
 
 from corpus import papers
 from corpus.access import is_curator, visible_to
@@ -18,6 +18,12 @@ router = Router(tags=["papers"])
 def as_response(value: Any) -> HttpResponse:
     """The very JSON that the commands print. A route's schema only documents it."""
     return HttpResponse(msgspec.json.encode(value), content_type="application/json")
+
+
+def member(request: HttpRequest) -> Any:
+    if not request.user.is_authenticated:
+        raise AuthenticationError
+    return request.user
 
 
 def curator_of(request: HttpRequest) -> Curator:

@@ -1,6 +1,6 @@
 """How a paper follows from its records."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -31,6 +31,8 @@ class Statement(NamedTuple):
     source: str
     citation: Citation
     is_deletion: bool = False
+    # What an earlier screening left on it in its file: label columns, and notes. It is not stored.
+    marks: Mapping[str, str] | None = None
 
 
 def combine(citations: Sequence[Citation], richest: bool = False) -> Citation:
@@ -51,7 +53,7 @@ def current_in_pubmed(statements: Sequence[Statement]) -> Citation | None:
     """The newest revision of the highest version that PubMed has not deleted."""
     newest: dict[int, Citation] = {}
     deleted = set()
-    for _, citation, is_deletion in statements:
+    for _, citation, is_deletion, _ in statements:
         known = newest.get(citation.version)
         if is_deletion:
             deleted.add(citation.version)
@@ -70,7 +72,7 @@ def derive(statements: Sequence[Statement]) -> Citation | None:
     if paper is None or len(said) == len(statements):
         return paper
     corrected: dict[str, object] = {}
-    for source, citation, _ in statements:
+    for source, citation, *_ in statements:
         if (field := source.removeprefix(CORRECTION)) != source:
             names = [field, *COMPANIONS.get(field, []), *["date"] * (field == "year")]
             corrected |= {name: getattr(citation, name) for name in names}
@@ -83,7 +85,7 @@ def from_sources(statements: Sequence[Statement]) -> Citation | None:
         return first
     from_pubmed = [statement for statement in statements if statement.source == PUBMED]
     revisions: dict[tuple[str, str | int], list[Citation]] = {}
-    for place, (source, citation, _) in enumerate(reversed(statements)):
+    for place, (source, citation, *_) in enumerate(reversed(statements)):
         if source != PUBMED:
             # Only an id of the source's own tells a revision from another database's record.
             revisions.setdefault((source, citation.own_id or place), []).append(citation)

@@ -33,12 +33,8 @@ def digest_of(statement: Statement, content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=16, key=key).hexdigest()
 
 
-def may_share_doi(record: Features, draft: Draft) -> bool:
+def may_share_doi(record: Features, other: Features) -> bool:
     """Publishers give one DOI to a whole supplement of abstracts, or to a letter and its reply."""
-    citation = record.citation
-    if draft.now is None or (citation.pmid and draft.row.pmid):
-        return False
-    other = Features(draft.now)
     if record.letters and other.letters and record.kinds != other.kinds:
         return False
     if record.parts and other.parts and record.parts != other.parts:
@@ -122,7 +118,12 @@ class Known:
         )
         matches = []
         for draft in candidates:
-            if doi and doi == draft.row.doi and may_share_doi(record, draft):
+            if (
+                doi
+                and doi == draft.row.doi
+                and draft.now
+                and may_share_doi(record, Features(draft.now))
+            ):
                 matches.append(Match(draft, Verdict.SAME, "doi"))
             elif verdict := verdict_on(record, draft, doi):
                 matches.append(Match(draft, verdict, "title"))

@@ -138,7 +138,7 @@ class Store:
         ]
 
     def without_mistyped_pmid(self, heard: Heard) -> Heard:
-        source, citation, _ = heard.statement
+        source, citation, *_ = heard.statement
         in_reach = (None, self.corpus.pk)
         if any(draft.row.owner_id in in_reach for draft in self.known.under(heard.digest)):
             return heard
@@ -267,7 +267,7 @@ class Store:
 
     def record_row(self, record: tuple[Draft, Heard, str, int]) -> tuple:
         draft, heard, joined_by, import_id = record
-        source, citation, is_deletion = heard.statement
+        source, citation, is_deletion, _ = heard.statement
         corpus_id = 0 if self.terms.is_check else self.corpus.pk
         said = (source, citation.source_id or "", heard.digest, is_deletion, heard.content.decode())
         return draft.row.pk, import_id, corpus_id, *said, joined_by

@@ -3,6 +3,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from celery import shared_task
+from django.dispatch import Signal
 from django.utils import timezone
 
 from biotext.errors import Unavailable
@@ -15,12 +16,20 @@ from ingest.models import Import
 
 SECONDS_A_TASK = 20
 
+# For other work that needs the stages' models. A receiver does one batch, and says if it had any.
+models_turn = Signal()
+
 
 @shared_task
 def store() -> None:
     """Run the imports that nobody else is running."""
     runner.run_all(runner.runnable(), lambda _: queues.wake(advance))
     runner.finish_deletions()
+
+
+def others_worked(blocked: set[Stage]) -> bool:
+    """Their failure is logged, and holds up no paper."""
+    return any(answer is True for _, answer in models_turn.send_robust(None, blocked=blocked))
 
 
 @shared_task
@@ -35,7 +44,7 @@ def advance() -> None:
             blocked.add(stage)
     deadline = time.monotonic() + SECONDS_A_TASK
     with suppress(Busy):
-        while pipeline.run_step(Stage.ENCODED, blocked):
+        while others_worked(blocked) or pipeline.run_step(Stage.ENCODED, blocked):
             if time.monotonic() > deadline:
                 queues.wake(advance)
                 return

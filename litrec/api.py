@@ -18,6 +18,7 @@ from litrec.annotating.api import router as annotating
 from litrec.curation.api import router as curation
 from litrec.feeds.api import router as feeds
 from litrec.models import Token, hashed
+from litrec.screening.api import router as reviews
 from litrec.status import status
 from search import index
 from search.api import router as search
@@ -60,7 +61,7 @@ api = NinjaAPI(
     # The default sends the schema's address to a validator on the internet.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (search, feeds, papers, concepts, annotating, imports, curation):
+for router in (search, feeds, reviews, papers, concepts, annotating, imports, curation):
     api.add_router("", router)
 
 

@@ -8,7 +8,7 @@ from corpus import processes
 # They would load every page's code into every worker.
 os.environ["CELERY_SKIP_CHECKS"] = "1"
 
-app = Celery("litrec", include=["ingest.tasks", "litrec.tasks"])
+app = Celery("litrec", include=["ingest.tasks", "litrec.tasks", "litrec.screening.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 # Otherwise only this thread would send tasks to this app's broker.
 app.set_default()

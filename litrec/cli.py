@@ -18,6 +18,7 @@ COMMANDS = {
     "similar": "list the papers most like given papers, or like an abstract",
     "recommend": "recommend papers from those that you like, and say why",
     "digests": "send the e-mail digests that are due",
+    "simulate": "screen a labelled review, and report how soon its includes are found",
     "annotate": "find the entities and relations in any text, as PubTator or BioC JSON",
     "export": "write papers as RIS, .nbib, BibTeX, CSV or JSON Lines",
     "status": "show the corpora, the models and each stage's progress",

@@ -85,6 +85,7 @@ CSRF_COOKIE_NAME = "litrec_csrf"
 INSTALLED_APPS = [
     "litrec",
     "litrec.feeds",
+    "litrec.screening",
     "search",
     "ingest",
     "corpus",
@@ -172,6 +173,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 6 * seconds}}
     for task, seconds in [
         ("ingest.tasks.sweep", 10),
+        ("litrec.screening.tasks.sweep", 10),
         ("litrec.tasks.send_links", 60),
         ("litrec.tasks.report_failed_follows", 60),
         ("litrec.tasks.tidy", 900),

@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("search.urls")),
     path("", include("corpus.urls")),
     path("", include("ingest.urls")),
+    path("", include("litrec.screening.urls")),
     path("", include("litrec.annotating.urls")),
     path("", include("litrec.curation.urls")),
     path("", include("litrec.people.urls")),

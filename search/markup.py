@@ -114,12 +114,15 @@ class Markup:
     def marks_in(self, start: int, end: int) -> list[Span]:
         return [span for span in self.marks if span[0] < end and span[1] > start]
 
+    def mark_at(self, place: int) -> str:
+        return "<mark>"
+
     def marked(self, start: int, end: int) -> str:
         pieces = []
         for first, last in self.marks_in(start, end):
             if (first := max(first, start)) < (last := min(last, end)):
                 before, inside = escape(self.text[start:first]), escape(self.text[first:last])
-                pieces.append(f"{before}<mark>{inside}</mark>")
+                pieces.append(f"{before}{self.mark_at(first)}{inside}</mark>")
                 start = last
         return "".join([*pieces, escape(self.text[start:end])])
 

@@ -41,12 +41,8 @@ for (const area of document.querySelectorAll("textarea[data-most-characters]")) 
 // Entity types are switched off for every page in this browser.
 const HIDDEN_TYPES = "litrec-hidden-types";
 const switches = [...document.querySelectorAll(".legend input")];
-const entities = [...document.querySelectorAll(".entity")].map((element) => ({
-  element,
-  title: element.title,
-  links: [...element.querySelectorAll(":scope > a")],
-}));
-const addresses = new Map(entities.map(({ element, links }) => [element, links[0]?.href]));
+let entities = [];
+let addresses = new Map();
 let hiddenTypes = new Set();
 
 function showEntities() {
@@ -59,6 +55,16 @@ function showEntities() {
     const address = addresses.get(element.closest(".entity:not(.off)"));
     for (const link of links) address ? (link.href = address) : link.removeAttribute("href");
   }
+}
+
+function findEntities() {
+  entities = [...document.querySelectorAll(".entity")].map((element) => ({
+    element,
+    title: element.title,
+    links: [...element.querySelectorAll(":scope > a")],
+  }));
+  addresses = new Map(entities.map(({ element, links }) => [element, links[0]?.href]));
+  recallTypes();
 }
 
 function recallTypes() {
@@ -77,5 +83,6 @@ for (const box of switches) {
     localStorage.setItem(HIDDEN_TYPES, JSON.stringify([...hiddenTypes]));
   });
 }
-recallTypes();
+findEntities();
+document.addEventListener("litrec:entities", findEntities);
 window.addEventListener("pageshow", (event) => event.persisted && recallTypes());

@@ -1,11 +1,12 @@
 import re
+from collections.abc import Iterable
 
 from corpus.export.common import marked_authors, types_of
 from corpus.markup import protected
 from corpus.papers import FullPaper
 
 
-def write(paper: FullPaper) -> str:
+def write(paper: FullPaper, remarks: Iterable[str] = ()) -> str:
     citation = paper.citation
     span = re.fullmatch(r"(\w+)-(?!\1$)(\w+)", citation.pages)
     first_page, last_page = span.groups() if span else (citation.pages, "")
@@ -30,6 +31,7 @@ def write(paper: FullPaper) -> str:
         *(("M3", each) for each in types_of(citation)),
         *(("LA", each) for each in citation.languages),
         ("C2", citation.pmcid),
+        *(("N1", " ".join(each.split())) for each in remarks),
         *(("RN", line) for line in paper.note.splitlines()),
     ]
     if pmid := citation.pmid:

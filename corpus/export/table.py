@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 
 from corpus.export.common import marked_authors
 from corpus.markup import protected
@@ -37,10 +38,14 @@ def cell_of(value: object) -> str:
     return guarded(protected("yes" if value is True else str(value or "")))
 
 
-def write(paper: FullPaper) -> str:
-    values = {name: getattr(paper.citation, name) for name in COLUMNS[:-1]}
-    values |= {"authors": marked_authors(paper.citation), "note": paper.note}
+def line_of(values: Iterable[object]) -> str:
     line = io.StringIO()
     # Every cell is quoted, for the spreadsheets that also split at semicolons.
-    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(cell_of, values.values()))
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(cell_of, values))
     return line.getvalue()
+
+
+def write(paper: FullPaper, further: Iterable[object] = ()) -> str:
+    values = {name: getattr(paper.citation, name) for name in COLUMNS[:-1]}
+    values |= {"authors": marked_authors(paper.citation), "note": paper.note}
+    return line_of([*values.values(), *further])

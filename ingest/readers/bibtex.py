@@ -114,6 +114,7 @@ def given_of(key: str, raw: dict[str, str]) -> Given:
         retracted=text("note").startswith("Retracted"),
         database="web of science" if text("unique-id").startswith("WOS:") else text("source"),
         links_and_notes=f"{verbatim('url')}\n{text('note')}",
+        marks={"notes": verbatim("note")},
     )
 
 

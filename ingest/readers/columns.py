@@ -45,6 +45,10 @@ TELLING = {
     "centralid": "cochrane",
     "utuniquewosid": "web of science",
 }
+# Those in which screening tools and people write a decision, and what goes with it.
+LABEL_HEADERS = """asreviewlabel decision labelincluded finalincluded included includedlabel
+includedfinal includedflag include label""".split()
+MARK_HEADERS = {*LABEL_HEADERS, *"notes note asreviewnote reason exclusionreason tags".split()}
 ONE_IS_NEEDED = ("title", "abstract", "pmid", "doi")
 
 
@@ -71,3 +75,7 @@ def columns_of(header: Sequence[str]) -> dict[str, int]:
 
 def database_of(header: Sequence[str]) -> str:
     return next((TELLING[cell] for cell in simplified(header) if cell in TELLING), "")
+
+
+def mark_columns(header: Sequence[str]) -> dict[str, int]:
+    return {cell: place for place, cell in enumerate(simplified(header)) if cell in MARK_HEADERS}

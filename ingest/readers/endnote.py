@@ -55,6 +55,7 @@ def given_of(record: etree._Element) -> Given:
         languages=tags.every("language"),
         database={"WOS": "web of science", "CN-": "cochrane"}.get(accession[:3], database),
         links_and_notes="\n".join(tags.every("url")),
+        marks={"notes": "\n".join(tags.every("notes", "research-notes"))},
     )
 
 

@@ -1,6 +1,7 @@
 """What a reader yields, and the checks that every record passes whatever its format."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from corpus.derive import Statement
@@ -18,6 +19,8 @@ class Rejected(NamedTuple):
 
     where: str
     why: str
+    # As on a statement.
+    marks: Mapping[str, str] | None = None
 
 
 class Remark(NamedTuple):

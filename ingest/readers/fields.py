@@ -49,6 +49,7 @@ class Given:
     database: str = ""
     # Where else the record's own PMID and DOI may stand.
     links_and_notes: str = ""
+    marks: dict[str, str] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
 
@@ -147,9 +148,9 @@ def entries_of(given: Given, file_format: str, where: str) -> Iterator[Entry]:
     database = given.database.lower()
     source = next((name for name in DATABASES if name in database), file_format)
     try:
-        yield checked(Statement(source, citation_of(given)))
+        yield checked(Statement(source, citation_of(given), marks=given.marks))
     except BadRecord as error:
-        yield Rejected(where, str(error))
+        yield Rejected(where, str(error), given.marks)
     else:
         yield from (
             Remark(where, f"{why}; the record is kept without it") for why in given.left_out

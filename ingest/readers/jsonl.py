@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from corpus.citation import Citation, as_doi, as_pmid
 from corpus.derive import Statement
+from ingest.readers.columns import mark_columns
 from ingest.readers.entries import (
     MOST_RECORD_CHARACTERS,
     NOT_UNICODE,
@@ -22,6 +24,8 @@ from ingest.readers.entries import (
     one_line,
     tidy_lines,
 )
+
+mark_places = lru_cache(maxsize=100)(mark_columns)
 
 SOURCE = "jsonl"
 FIELDS = {field.name: field.type for field in msgspec.structs.fields(Citation)}
@@ -114,6 +118,12 @@ def citation_of(given: Any) -> tuple[Citation, list[str]]:
     return citation, dropped
 
 
+def marks_of(given: dict[str, Any]) -> dict[str, str]:
+    values = list(given.values())
+    places = mark_places(tuple(given)).items()
+    return {name: "" if values[at] is None else str(values[at]) for name, at in places}
+
+
 def read_jsonl(chunks: Iterator[str]) -> Iterator[Entry]:
     for number, line in enumerate(lines_of(chunks), 1):
         if not line.strip():
@@ -122,6 +132,7 @@ def read_jsonl(chunks: Iterator[str]) -> Iterator[Entry]:
             raise BadFile(
                 "this JSON is spread over many lines; JSON Lines has one JSON object a line"
             )
+        marks = None
         try:
             # pandas writes NaN for an empty cell.
             given = json.loads(
@@ -129,12 +140,13 @@ def read_jsonl(chunks: Iterator[str]) -> Iterator[Entry]:
             )
             msgspec.json.encode(given)  # Fails at bytes that did not decode.
             citation, dropped = citation_of(given)
-            yield checked(Statement(SOURCE, citation))
+            marks = marks_of(given)
+            yield checked(Statement(SOURCE, citation, marks=marks))
             yield from (Remark(f"line {number}", why) for why in dropped)
         except UnicodeEncodeError:
             yield Rejected(f"line {number}", NOT_UNICODE)
         except BadRecord as error:
-            yield Rejected(f"line {number}", str(error))
+            yield Rejected(f"line {number}", str(error), marks)
         except (ValueError, RecursionError) as error:
             if not line.endswith("\n") and not line.rstrip().endswith("}"):
                 raise BadFile(f"the file is truncated: it ends inside line {number}") from error

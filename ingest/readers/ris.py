@@ -63,6 +63,7 @@ def given_of(tags: Tags) -> Given:
         languages=tags.every("LA"),
         database=database,
         links_and_notes="\n".join([*tags.every("UR", "L2", "C3", "U1", "N1", "M2"), *bare_dois]),
+        marks={"notes": "\n".join(tags.every("N1"))},
     )
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
 from corpus.export.table import unguarded
-from ingest.readers.columns import ONE_IS_NEEDED, columns_of, database_of
+from ingest.readers.columns import ONE_IS_NEEDED, columns_of, database_of, mark_columns
 from ingest.readers.entries import MOST_RECORD_CHARACTERS, BadFile, Entry, Rejected, Remark
 from ingest.readers.fields import NOTHING, Given, entries_of
 from ingest.readers.names import split_at, split_authors
@@ -81,6 +81,7 @@ def read_rows(rows: Iterator[Row], file_format: str) -> Iterator[Entry]:
         raise BadFile(NEEDS_HEADER)
     header = top[place].cells
     columns, database, is_empty = columns_of(header), database_of(header), True
+    marked = mark_columns(header)
     for where, cells, is_damaged in chain(top[place + 1 :], rows):
         if cells == header or not any(map(str.strip, cells)):
             continue
@@ -95,6 +96,7 @@ def read_rows(rows: Iterator[Row], file_format: str) -> Iterator[Entry]:
         else:
             given = given_of(cells, columns)
             given.database = database
+            given.marks = {name: "".join(cells[at : at + 1]).strip() for name, at in marked.items()}
             yield from entries_of(given, file_format, where)
     if is_empty:
         raise BadFile("the file is empty: the table has no row below its header")

@@ -2,11 +2,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Field, Query, Router, Schema
-from ninja.errors import AuthenticationError
 
 from corpus import papers
 from corpus.access import visible_to
-from corpus.api import as_response
+from corpus.api import as_response, member
 from corpus.export import FormatName
 from corpus.locks import sole_writer
 from corpus.progress import progress
@@ -20,12 +19,6 @@ from search.api import HitOut, Narrowing
 router = Router(tags=["recommendations"])
 
 IDS = "PMIDs, DOIs or source ids."
-
-
-def member(request: HttpRequest) -> Any:
-    if not request.user.is_authenticated:
-        raise AuthenticationError
-    return request.user
 
 
 class RecommendIn(Narrowing):

@@ -1,6 +1,5 @@
 """Reading lists. Colleagues with whom one is shared may add papers, and write their own notes."""
 
-import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
@@ -16,17 +15,16 @@ from corpus.batches import batched
 from corpus.errors import NotFound, Refusal
 from corpus.locks import sole_writer
 from corpus.twins import as_seen_in, twins_of
+from corpus.typed import checked_text
 from corpus.views import download
 from litrec.feeds.interests import checked_name
 from litrec.feeds.models import Entry, Note, ReadingList
-from litrec.models import User
+from litrec.people.naming import people_named
 
 DEFAULT_NAME = "Saved papers"
-MOST_LISTS, MOST_ENTRIES, MOST_COLLEAGUES = 200, 5000, 200
+MOST_LISTS, MOST_ENTRIES = 200, 5000
 TOO_MANY = f"A list holds up to {MOST_ENTRIES:,} papers."
 LONGEST_NOTE = 10_000
-# As a mail program writes an address.
-WITH_A_NAME = re.compile(r'(?:^|(?<=[,;>]))\s?(?:"[^"]{0,100}")?[^,;<>]{0,100}<([^<>]{1,254})>')
 
 
 class Row(NamedTuple):
@@ -138,9 +136,7 @@ def remove_unavailable(scope: Scope, reading_list: ReadingList) -> None:
 
 
 def write_note(user: Any, reading_list: ReadingList, paper_id: int, text: str) -> None:
-    text = text.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode().strip()
-    if len(text) > LONGEST_NOTE:
-        raise Refusal(f"The note is longer than the limit of {LONGEST_NOTE:,} characters.")
+    text = checked_text(text, "note", LONGEST_NOTE)
     with sole_writer("lists"):
         if not (entries := list(entries_of(user, reading_list, paper_id))):
             raise Refusal("That paper is no longer in this list.")
@@ -150,17 +146,8 @@ def write_note(user: Any, reading_list: ReadingList, paper_id: int, text: str) -
 
 
 def share(reading_list: ReadingList, people: str, group_names: Collection[str]) -> None:
-    """With these, and no others. `people` are usernames or addresses."""
-    bare = WITH_A_NAME.sub(r" \1 ", people)
-    names = list(dict.fromkeys(re.findall(r"[^\s,;\0]+", bare)))
-    if len(names) > MOST_COLLEAGUES:
-        raise Refusal(f"Name up to {MOST_COLLEAGUES} people, or choose a group.")
-    colleagues = []
-    for name in names:
-        known = Q(username__iexact=name) | Q(email__iexact=name, email_confirmed=True)
-        if not (person := User.objects.filter(known).first()):
-            raise Refusal(f"No account has the username or the confirmed address “{name[:80]}”.")
-        colleagues += [person] * (person != reading_list.user)
+    """With these, and no others."""
+    colleagues = [each for each in people_named(people) if each != reading_list.user]
     offered = {each.name: each for each in groups_offered(reading_list)}
     if unknown := set(group_names) - offered.keys():
         raise Refusal(f"You are in no group named “{unknown.pop()[:80]}”.")

@@ -13,6 +13,7 @@ from litrec.feeds.models import Entry, ReadingList, Subscriber
 from litrec.feeds.reader import Reader
 from litrec.models import Link, User
 from litrec.people import departure
+from litrec.screening import exports, reviews
 from search import history
 
 CITED = ("pmid", "doi", "title", "authors", "journal", "year")
@@ -61,6 +62,7 @@ def everything_of(user: User) -> dict[str, Any]:
         "digest_every_days": int(subscribers.peek(user).every_days),
         "interests": own,
         "reading_lists": listed,
+        "reviews": exports.own_work(user),
         "seen": seen,
         "hidden": hidden,
         "searches": list(map(history.as_json, history.of(user))),
@@ -80,6 +82,7 @@ def erase(user: User) -> None:
             rows.all().delete()
         user.entries.update(added_by=None)
         subscribers.forget(user)
+        reviews.forget(user)
 
 
 def delete_account(user: User) -> None:

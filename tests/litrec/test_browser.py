@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.litrec.feeds.papers import FIRST, TEXTS, records
 from tests.litrec.feeds.papers import TAU as ON_TAU
+from tests.litrec.screening.records import QUESTION, is_relevant, made_up, unlabelled
 from tests.litrec.serving import eventually, serving
 from tests.samples import AMYLOID, PAPERS, TAU, article, xml
 from tests.search.conftest import PAPERS as INDEXED
@@ -278,4 +279,105 @@ def test_from_a_new_account_to_a_digest_with_the_right_new_paper(shell, page, ma
         page.set_viewport_size({"width": 360, "height": 700})
         for path in ("/", "/interests/1/", "/interests/1/edit/", "/lists/1/", "/similar/?ids=1"):
             page.goto(site["url"] + path)
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
+
+
+def test_two_reviewers_go_from_files_through_a_conflict_to_the_report(shell, page):
+    rows = made_up(6, every=3)
+    files = [
+        shell.write("one.csv", unlabelled(rows[:4])),
+        shell.write("two.csv", unlabelled(rows[3:])),
+    ]
+
+    def press(page, key):
+        expect(page.locator("#desk")).to_have_attribute("aria-busy", "false")
+        page.keyboard.press(key)
+
+    def title_on(page):
+        expect(page.locator("#desk")).to_have_attribute("aria-busy", "false")
+        return page.locator("#card h2").inner_text()
+
+    with serving(shell) as site:
+        create_the_admin(page, site)
+        account = "User.objects.create_user('second', password='phrase')"
+        shell.python(f"from litrec.models import User; {account}")
+        page.get_by_role("link", name="Reviews").click()
+        page.get_by_role("link", name="New review").click()
+        page.get_by_label("The question").fill(QUESTION)
+        page.get_by_label("Inclusion criteria").fill("Trials of <aspirin>")
+        page.get_by_label("Two people").check()
+        page.get_by_label("Colleagues").fill("second")
+        page.get_by_role("button", name="Start the review").click()
+        page.get_by_label("Files").set_input_files([shell.folder / each for each in files])
+        page.get_by_role("button", name="Upload", exact=True).click()
+        page.get_by_role("link", name="Screen the 6 records").click()
+        expect(page.get_by_text("Trials of <aspirin>")).to_be_visible()
+
+        disputed, include = title_on(page), page.get_by_role("button", name="Include")
+        place = include.bounding_box()
+        include.dblclick()
+        expect(page.locator("#saving")).to_contain_text("You have decided 1 ")
+        press(page, "u")
+        assert title_on(page) == disputed
+        press(page, "n")
+        page.keyboard.type("Worth a look")
+        page.keyboard.press("Escape")
+        press(page, "i")
+        for _ in range(5):
+            title_on(page)
+            assert include.bounding_box() == place
+            press(page, "i" if is_relevant(title_on(page)) else "1")
+        assert title_on(page) == "Nothing is left for you to screen"
+
+        other = page.context.browser.new_context().new_page()
+        other.goto(page.url)
+        other.get_by_label("Username").fill("second")
+        other.get_by_label("Password").fill("phrase")
+        other.keyboard.press("Enter")
+        assert title_on(other) == disputed
+        assert "Worth a look" not in other.content()
+        # A decision made without a connection outlasts its page.
+        other.context.set_offline(True)
+        press(other, "e")
+        expect(other.locator("#saving")).to_contain_text("Not saved yet")
+        context = other.context
+        other.close()
+        context.set_offline(False)
+        (other := context.new_page()).goto(page.url)
+        for _ in range(5):
+            press(other, "i" if is_relevant(title_on(other)) else "e")
+        expect(other.locator("#saving")).to_contain_text("You have decided 6 ")
+
+        page.get_by_role("link", name="Conflicts").click()
+        page.evaluate("() => { window.confirm = () => true }")
+        page.get_by_role("button", name="Lift the blind").click()
+        expect(page.get_by_text("agree on 83% of 6")).to_be_visible()
+        page.get_by_role("link", name="Resolve 1").click()
+        assert title_on(page) == disputed
+        expect(page.get_by_label("Decisions")).to_contain_text("second: Excluded")
+        press(page, "i")
+        assert title_on(page) == "No conflict or maybe is left"
+
+        page.get_by_role("link", name="Report").click()
+        diagram = page.get_by_alt_text(
+            re.compile(r"identified \(n.=.7\).*sought for retrieval \(n.=.[23]\)")
+        )
+        expect(diagram).not_to_have_js_property("naturalWidth", 0)
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").click()
+        first = Path(download.value.path()).read_text().splitlines()[1]
+        assert disputed in first
+        assert '"admin: Worth a look","","1","include"' in first
+
+        page.set_viewport_size({"width": 360, "height": 700})
+        for path in (
+            "",
+            "sources/",
+            "screen/?stage=2",
+            "records/",
+            "duplicates/",
+            "report/",
+            "settings/",
+        ):
+            page.goto(f"{site['url']}/reviews/1/{path}")
             assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path

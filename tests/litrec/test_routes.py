@@ -18,6 +18,7 @@ from litrec.annotating import corrections
 from litrec.models import Token, User
 from litrec.operations.backup import all_tables, is_kept
 from litrec.people import links
+from litrec.screening import decisions, intake, reviews, sources
 from search import history
 from search.restating import as_entry
 from tests.corpus.test_duplicates import ONE
@@ -77,6 +78,31 @@ ROUTES = {
     "api/v1/lists": ("GET /api/v1/lists", SIGNED_IN),
     "api/v1/lists/<int:id>": ("GET /api/v1/lists/{list}", OWNER),
     "api/v1/lists/<int:id>/papers/<int:paper>": ("PUT /api/v1/lists/{list}/papers/{paper}", OWNER),
+    "reviews/": ("GET /reviews/", SIGNED_IN),
+    "reviews/new/": ("GET /reviews/new/", SIGNED_IN),
+    "reviews/<int:id>/": ("GET /reviews/{review}/", OWNER),
+    **{
+        f"reviews/<int:id>/{page}/": (f"GET /reviews/{{review}}/{page}/", OWNER)
+        for page in """sources duplicates screen conflicts progress records export report
+        settings""".split()
+    },
+    "reviews/<int:id>/act/": ("POST /reviews/{review}/act/", OWNER),
+    "reviews/<int:id>/records/<int:record>/": ("GET /reviews/{review}/records/{screened}/", OWNER),
+    "reviews/<int:id>/prisma.<slug:kind>": ("GET /reviews/{review}/prisma.svg", OWNER),
+    "api/v1/reviews": ("GET /api/v1/reviews", SIGNED_IN),
+    "api/v1/reviews/<int:id>": ("GET /api/v1/reviews/{review}", OWNER),
+    **{
+        f"api/v1/reviews/<int:id>/{call}": (f"{method} /api/v1/reviews/{{review}}/{call}", OWNER)
+        for method, calls in {
+            "GET": "records export report",
+            "POST": "sources files next decisions",
+        }.items()
+        for call in calls.split()
+    },
+    "api/v1/reviews/<int:id>/decisions/<key>": (
+        "DELETE /api/v1/reviews/{review}/decisions/" + "k" * 8,
+        OWNER,
+    ),
     "corpora/": ("GET /corpora/", SIGNED_IN),
     "export/": ("GET /export/", SIGNED_IN),
     "add/": ("GET /add/", CURATORS),
@@ -222,6 +248,11 @@ def site(library, pubmed):
     rows["name"] = corrections.add(people["admin"], "reindeer", "", is_block=True)
     rows["interest"] = owner.interests.create(name=SECRET, sentence=SECRET)
     rows["list"] = owner.reading_lists.create(name=SECRET)
+    lead = reviews.start(owner, reviews.Protocol(SECRET))
+    sources.from_files(lead.review, [SimpleUploadedFile(SECRET, closed.encode())])
+    intake.take_waiting()
+    rows |= {"review": lead.review, "screened": lead.review.records.get()}
+    decisions.decide(lead, "k" * 8, rows["screened"].pk, decisions.Choice(1, "include"))
     for state in ("running", "failed"):
         rows[state] = Import.objects.create(
             corpus=empty, name=SECRET, state=state, is_planned=False
@@ -247,7 +278,7 @@ def visit(site, who, url, **options):
 def send(client, method, url, **fields):
     if method == "GET":
         return client.get(url)
-    if method != "POST" or (url.startswith("/api/") and url != "/api/v1/imports"):
+    if method != "POST" or (url.startswith("/api/") and not url.endswith(("/imports", "/files"))):
         return client.generic(method, url, json.dumps(fields), "application/json")
     form = {"corpus": "", "target": "new", "files": SimpleUploadedFile("a", b"a"), **fields}
     return client.post(url, form | ({"corpus": "new"} if url.startswith("/api/") else {}))
@@ -279,6 +310,8 @@ def test_every_route_is_known_and_admits_only_whom_it_should(site):
                     own = {"username": str(site.people.get(who))} if "delete" in url else {}
                     own |= {"action": "open"} if "react" in url else {}
                     own |= {"id": ["1"]} if "similar" in url else {}
+                    if "reviews" in url:
+                        own |= {"record": site.ids["screened"], "verdict": "maybe", "known": ["2"]}
                     response = send(client, each, url, **body, **own)
                     case = f"{each} {url} as {who}: {response.status_code}"
                     assert response.status_code < 400 or who not in allowed, case
@@ -308,6 +341,7 @@ def test_odd_input_causes_no_server_error(site, odd):
     names += " target paper doubt other first second query description group format page"
     names += " text concept from with relation filter drop sort line more number entry terms"
     names += " sentence concepts authors ids show interest list note colleagues every own action"
+    names += " stage record key mode verdict reason tags tag state mine source undoes undo kind"
     fields = dict.fromkeys(names.split(), odd)
     for request, _ in ROUTES.values():
         pattern = request.split()[1]

@@ -17,9 +17,9 @@ from corpus import citation, papers
 from corpus.errors import Refusal
 from corpus.guards import for_admins, for_members
 from corpus.twins import twins_of
+from corpus.typed import number_in
 from litrec.feeds import following, interests, own_papers, subscribers
 from litrec.feeds.models import FollowRule, Interest
-from litrec.feeds.pages.reading import number_in
 from litrec.feeds.reader import Reader
 from litrec.people import links
 from litrec.people.forms import Checkboxes

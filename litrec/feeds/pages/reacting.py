@@ -11,10 +11,11 @@ from django.views.decorators.http import require_POST
 from corpus import papers
 from corpus.errors import Refusal
 from corpus.guards import for_members
+from corpus.typed import number_in
 from litrec.feeds import interests, lists, reactions, retractions, subscribers
 from litrec.feeds.feed import prolong_visit
 from litrec.feeds.models import Entry, Interest, Rating, ReadingList
-from litrec.feeds.pages.reading import number_in, section_of, shown_in
+from litrec.feeds.pages.reading import section_of, shown_in
 from litrec.feeds.reactions import Action, Done
 from litrec.feeds.reader import Reader
 

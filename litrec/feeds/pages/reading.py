@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from corpus.access import Scope, visible_to
 from corpus.guards import for_members
 from corpus.progress import paper_count, progress
+from corpus.typed import number_in
 from ingest import follows
 from litrec.feeds import (
     arrivals,
@@ -41,11 +42,6 @@ from search.query_views import search_url
 BRIEF, FULL, MOST_SHOWN = 4, 10, 50
 AT_ONCE, MOST_COUNTED = 3, 30
 MOST_SOURCES = 8
-
-
-def number_in(given: Any, name: str, most: int = 10**15) -> int:
-    text = given.get(name, "")
-    return min(int(text), most) if text.isascii() and text.isdecimal() and len(text) < 16 else 0
 
 
 def rows_of(found: list[Recommended]) -> list[dict[str, Any]]:

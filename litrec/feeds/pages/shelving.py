@@ -14,9 +14,9 @@ from corpus import papers
 from corpus.access import visible_to
 from corpus.errors import Refusal
 from corpus.guards import for_members
+from corpus.typed import number_in
 from litrec.feeds import lists, reactions, retractions
 from litrec.feeds.models import ReadingList
-from litrec.feeds.pages.reading import number_in
 from litrec.feeds.reader import Reader, paper_ids
 from search.listing import listing
 from search.similar.finder import typed_in

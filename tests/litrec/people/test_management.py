@@ -76,7 +76,7 @@ def test_deactivation_knows_everything_that_belongs_to_a_person():
     kept |= {"litrec.User_groups.user", "litrec.User_user_permissions.user", "search.Search.user"}
     kept |= {f"feeds.{each}.user" for each in "Interest Seen Subscriber ReadingList Note".split()}
     kept |= {"feeds.Entry.added_by", "feeds.ReadingList_colleagues.user"}
-    kept |= {"feeds.ReadingList.colleagues"}
+    kept |= {"feeds.ReadingList.colleagues", "screening.Member.user"}
     relations = [f for f in User._meta.get_fields(include_hidden=True) if f.auto_created]
     assert {str(each.field) for each in relations if each.is_relation} == handed_over | ended | kept
 

@@ -1,0 +1,1 @@
+"""The learner and the stopping rule. They know nothing of Django."""
