@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from gensim.models.fasttext import FastText, save_facebook_model
+from fasttext import train_unsupervised
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.kernel_ridge import KernelRidge
@@ -72,9 +72,10 @@ class Judge:
 
 
 def train_fasttext(articles: list[Article], path: Path) -> str:
-    sentences = [WORD.findall(each.text.lower()) for each in articles]
-    model = FastText(sentences, sg=1, vector_size=100, epochs=5, bucket=200_000, workers=2)
-    save_facebook_model(model, str(path))
+    lines = (" ".join(WORD.findall(each.text.lower())) for each in articles)
+    (text := path.with_suffix(".txt")).write_text("\n".join(lines))
+    # Each thread initialises a tenth of the vectors.
+    train_unsupervised(str(text), bucket=200_000, thread=11, verbose=0).save_model(str(path))
     return str(path)
 
 

@@ -1,5 +1,5 @@
 # Build it from the checkout's root: docker build --file docker/Dockerfile .
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-trixie AS build
 ARG ACCELERATOR=cpu
 ENV PATH=/opt/litrec/bin:$PATH PIP_NO_CACHE_DIR=1
 WORKDIR /source
@@ -17,7 +17,7 @@ RUN python -m venv /opt/litrec \
 COPY . .
 RUN pip install --no-deps .
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-trixie
 RUN useradd --uid 10001 --create-home litrec \
     && install --directory --owner litrec --mode 700 /data /data/models
 COPY --from=build /opt/litrec /opt/litrec

@@ -6,8 +6,7 @@ import pytest
 import torch
 import transformers
 from django.conf import settings
-from gensim.models import FastText
-from gensim.models.fasttext import save_facebook_model
+from fasttext import train_unsupervised
 from sentence_transformers import SentenceTransformer
 
 from biotext import encoders
@@ -101,25 +100,34 @@ def test_presets():
 
 
 @pytest.fixture(scope="module")
-def fasttext():
-    sentences = [["tau", "protein", "aspirin", "il-6", "größe"]] * 5
-    return FastText(sentences, vector_size=8, min_count=1, bucket=50, workers=1)
+def fasttext(tmp_path_factory):
+    (text := tmp_path_factory.mktemp("fasttext") / "text").write_text("tau protein aspirin il-6 größe\n" * 5)
+    # Each thread initialises a tenth of the vectors.
+    return train_unsupervised(str(text), dim=8, minCount=1, bucket=50, thread=11, verbose=0)
+
+
+def word2vec(model, is_binary):
+    def row(word):
+        numbers = model[word].tobytes() if is_binary else " ".join(map(str, model[word])).encode()
+        return f"{word} ".encode() + numbers + b"\n"
+
+    return f"{len(model.words)} 8\n".encode() + b"".join(map(row, model.words))
 
 
 @pytest.mark.parametrize("form", ["fasttext", "binary", "text", "gzip", "biowordvec"])
 def test_word_vectors_are_pooled_over_key_terms(fasttext, tmp_path, form):
     path = tmp_path / "BioWordVec_PubMed_MIMICIII_d200.vec.bin"
     if form == "fasttext":
-        save_facebook_model(fasttext, str(path))
+        fasttext.save_model(str(path))
     else:
-        fasttext.wv.save_word2vec_format(str(path), binary=form != "text")
+        path.write_bytes(word2vec(fasttext, is_binary=form != "text"))
     if form == "gzip":
         path.write_bytes(gzip.compress(path.read_bytes()))
     encoder = load_encoder(
         form if form == "biowordvec" else str(path), tmp_path / "cache", tmp_path
     )
 
-    words = fasttext.wv
+    words = fasttext
     terms = [unit_length(words["tau"] + words["protein"]), unit_length(words["il-6"])]
     [vector] = encoder.encode_articles([Article("aspirin", "", ["Tau protein", "IL-6"])])
     assert vector == pytest.approx(unit_length(np.mean(terms, axis=0)), abs=1e-4)
