@@ -1,5 +1,6 @@
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SIDE_BY_SIDE := --numprocesses 2 --dist loadfile
 
 .PHONY: run test test-servers lint install lock
 
@@ -9,11 +10,11 @@ run: $(INSTALLED)
 
 test: $(INSTALLED)
 	scripts/find-browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(SIDE_BY_SIDE) $(ARGS)
 
 # The same suite on a throwaway PostgreSQL and Redis, with the tests that need them.
 test-servers: $(INSTALLED)
-	scripts/with-servers $(BIN)/pytest $(ARGS)
+	scripts/with-servers $(BIN)/pytest $(SIDE_BY_SIDE) $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

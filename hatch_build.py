@@ -23,8 +23,8 @@ class Hook(BuildHookInterface):
         self.scratch = tempfile.TemporaryDirectory()
         folder = Path(self.scratch.name)
         (pinned := folder / "pinned.txt").write_text(f"{RELEASE} --hash=sha256:{SHA256}")
-        download = [sys.executable, "-m", "pip", "download", "--no-deps", "--ignore-requires-python"]
-        subprocess.run([*download, "--requirement", pinned, "--dest", folder], check=True)
+        options = ["--no-deps", "--ignore-requires-python", "-r", str(pinned), "-d", str(folder)]
+        subprocess.run([sys.executable, "-m", "pip", "download", *options], check=True)
         with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
             wanted = {f"scispacy/{name}.py": f"scispacy/{name}.py" for name in MODULES}
             wanted |= {each: "scispacy/LICENSE" for each in wheel.namelist() if "LICENSE" in each}

@@ -10,15 +10,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TextIO, TypeVar, cast
+from typing import IO, TextIO, cast
 
 from filelock import FileLock
 
 from biotext.errors import Unavailable
 
 GZIP_MAGIC = b"\x1f\x8b"
-
-Opened = TypeVar("Opened")
 
 
 def unpacked(stream: io.BufferedReader) -> IO[bytes]:
@@ -94,7 +92,9 @@ def build_once(folder: Path, build: Callable[[Path], object]) -> Path:
     return folder
 
 
-def open_built(prepare: Callable[[], Path], open_folder: Callable[[Path], Opened]) -> Opened:
+def open_built[Opened](
+    prepare: Callable[[], Path], open_folder: Callable[[Path], Opened]
+) -> Opened:
     """Open what `prepare` has built, and have it built again if it is damaged."""
     folder = prepare()
     try:

@@ -42,11 +42,11 @@ class Document(NamedTuple):
     is_plain: bool = False
 
     @classmethod
-    def of_paper(cls, id: str, title: str, abstract: str) -> "Document":
+    def of_paper(cls, id: str, title: str, abstract: str) -> Document:
         return cls(id, f"{title} {abstract}", len(title))
 
     @classmethod
-    def of_plain_text(cls, text: str) -> "Document":
+    def of_plain_text(cls, text: str) -> Document:
         """Its first line stands for a title."""
         return cls(PLAIN_TEXT_ID, text, len(with_newlines(text).partition("\n")[0]), True)
 
@@ -71,7 +71,7 @@ def with_newlines(text: str) -> str:
     """One kind of line end, and none where a sentence is wrapped. Offsets stay as they are."""
     lines = text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
     ends = (" " if is_wrapped(*pair) else "\n" for pair in pairwise(lines))
-    return "".join(map(add, lines, [*ends, ""]))
+    return "".join(map(add, lines, [*ends, ""], strict=False))
 
 
 def is_wrapped(line: str, following: str) -> bool:

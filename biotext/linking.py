@@ -149,7 +149,7 @@ class Linker:
         self.link = lru_cache(maxsize=200_000)(self.find)
 
     @classmethod
-    def trained(cls, lexicon: Lexicon, weights: Path) -> "Linker":
+    def trained(cls, lexicon: Lexicon, weights: Path) -> Linker:
         return cls(lexicon, json.loads((weights / LEARNED_FILE).read_bytes()))
 
     def find(self, name: str, kind: str, blames_a_drug: bool = False) -> Concept | None:

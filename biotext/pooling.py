@@ -69,7 +69,7 @@ class TermTable:
         return packed.getvalue()
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "TermTable":
+    def unpack(cls, packed: bytes) -> TermTable:
         with np.load(io.BytesIO(packed)) as arrays:
             terms = arrays["terms"].tobytes().decode().split()
             vectors = arrays["vectors"].astype(np.float32)

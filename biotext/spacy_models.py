@@ -69,7 +69,7 @@ def import_spacy_without_torch() -> None:
             del sys.modules["torch"]
 
 
-def tokenizer_only() -> "Language":
+def tokenizer_only() -> Language:
     import spacy
     from scispacy.custom_tokenizer import combined_rule_tokenizer
 
@@ -87,7 +87,7 @@ def tokenizer_only() -> "Language":
     return nlp
 
 
-def load_pipeline(name: str, cache: Path, downloads: Path | None) -> "Language":
+def load_pipeline(name: str, cache: Path, downloads: Path | None) -> Language:
     import spacy
 
     if name == TOKENIZER_ONLY:

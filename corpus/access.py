@@ -36,7 +36,7 @@ class Scope:
                 return corpus
         raise NotFound(f"There is no corpus {corpus_id}.")
 
-    def only(self, names: Iterable[str]) -> "Scope":
+    def only(self, names: Iterable[str]) -> Scope:
         """The named corpora of this scope; all of it if none is named."""
         by_name = {corpus.name.casefold(): corpus for corpus in self.corpora}
         chosen = set()

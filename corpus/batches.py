@@ -1,16 +1,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model, QuerySet
 
-Item = TypeVar("Item")
-
 SIZE = 500
 
 
-def batched(items: Iterable[Item], size: int = SIZE) -> Iterator[list[Item]]:
+def batched[Item](items: Iterable[Item], size: int = SIZE) -> Iterator[list[Item]]:
     source = iter(items)
     while batch := list(islice(source, size)):
         yield batch

@@ -46,7 +46,7 @@ def encoder(name: str) -> encoders.Encoder:
         return cached_encoder(name, settings.MODELS_DIR, settings.DOWNLOADS)
 
 
-def annotator(name: str, lexicon: Lexicon) -> "Annotator":
+def annotator(name: str, lexicon: Lexicon) -> Annotator:
     return cached_annotator(lexicon, name, settings.MODELS_DIR, settings.DOWNLOADS)
 
 
@@ -56,7 +56,7 @@ def encoder_of(version: ModelVersion) -> encoders.Encoder:
     return loaded
 
 
-def annotator_of(version: ModelVersion) -> "Annotator":
+def annotator_of(version: ModelVersion) -> Annotator:
     loaded = annotator(local_name(version), vocabulary.of_library() or vocabulary.from_source())
     require_same(loaded.version, version)
     return loaded
@@ -74,9 +74,7 @@ cached_encoder = lru_cache(maxsize=1)(encoders.load_encoder)
 
 
 @lru_cache(maxsize=1)
-def cached_annotator(
-    lexicon: Lexicon, name: str, cache: Path, downloads: Path | None
-) -> "Annotator":
+def cached_annotator(lexicon: Lexicon, name: str, cache: Path, downloads: Path | None) -> Annotator:
     if name == TOKENIZER_ONLY:
         import_spacy_without_torch()
     from biotext.annotator import Annotator

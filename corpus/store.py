@@ -40,7 +40,7 @@ class Terms:
 
 class Heard:
     def __init__(self, statement: Statement) -> None:
-        self.statement = statement
+        self.statement = statement._replace(marks=None)  # As it is stored.
         self.content = encode(statement.citation)
         self.digest = digest_of(statement, self.content)
         self.features = Features(statement.citation)

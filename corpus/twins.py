@@ -19,7 +19,7 @@ class Known(NamedTuple):
     owner: int | None
     is_deleted: bool
 
-    def is_namesake_of(self, other: "Known") -> bool:
+    def is_namesake_of(self, other: Known) -> bool:
         """Two with one title that stand side by side were found to differ when they were stored."""
         were_compared = self.owner == other.owner and not (self.is_deleted or other.is_deleted)
         return not (were_compared or (self.pmid and other.pmid))

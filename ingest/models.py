@@ -104,11 +104,11 @@ class Import(models.Model):
         return reverse("import", args=[self.pk])
 
     @classmethod
-    def seen_by(cls, curator: Any) -> models.QuerySet["Import"]:
+    def seen_by(cls, curator: Any) -> models.QuerySet[Import]:
         return cls.objects.filter(corpus__in=visible_to(curator, archived=True).corpus_ids)
 
     @classmethod
-    def worth_listing(cls, curator: Any) -> models.QuerySet["Import"]:
+    def worth_listing(cls, curator: Any) -> models.QuerySet[Import]:
         """Newest first, less the routine checks that found nothing."""
         idle = {"is_routine": True, "state": cls.State.DONE, "added": 0, "updated": 0, "deleted": 0}
         return (

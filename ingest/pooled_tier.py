@@ -110,7 +110,7 @@ def fit(space: ModelVersion) -> ModelVersion:
 
 
 @lru_cache(maxsize=1)
-def table(fingerprint: str) -> "TermTable":
+def table(fingerprint: str) -> TermTable:
     from biotext.pooling import TermTable
 
     return TermTable.unpack(bytes(ModelFile.objects.get(version__fingerprint=fingerprint).content))

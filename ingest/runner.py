@@ -59,7 +59,7 @@ def finish_deletions() -> None:
 def run_or_fail(job: Import, on_progress: Callable[[Import], None]) -> None:
     try:
         undo(job) if job.state == Import.State.UNDOING else Importer(job, on_progress).run()
-    except (OperationalError, InterfaceError):
+    except OperationalError, InterfaceError:
         raise  # The import is not at fault, and goes on once the database is back.
     except Exception as error:
         # Left unfinished, it would be tried again for ever and hold up every command.

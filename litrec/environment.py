@@ -78,19 +78,28 @@ def database(name: str) -> dict[str, Any] | None:
     return config | {"OPTIONS": defaults | options | {"options": server_options}}
 
 
-def mail_server(name: str) -> dict[str, Any]:
+def mailers(name: str) -> dict[str, Any]:
     given = url(name, EMAIL_SCHEMES, "smtp+tls://USER:PASSWORD@HOST:587")
     if not given:
         return {}
     # Elsewhere smtps means TLS from the first byte, which django-environ calls smtp+ssl.
     config = Env.email_url_config(given.replace("smtps://", "smtp+ssl://", 1))
-    if given.startswith("smtp") and not config["EMAIL_HOST"]:
-        raise ImproperlyConfigured(f"{name} must name the mail server's host")
-    is_wrapped = config.get("EMAIL_USE_SSL", False)
-    # A password is never sent in the clear.
-    upgrades = not is_wrapped and bool(config.get("EMAIL_USE_TLS") or config["EMAIL_HOST_PASSWORD"])
-    port = config["EMAIL_PORT"] or (465 if is_wrapped else 587 if upgrades else 25)
-    return config | {"EMAIL_USE_SSL": is_wrapped, "EMAIL_USE_TLS": upgrades, "EMAIL_PORT": port}
+    options = {"file_path": config["EMAIL_FILE_PATH"]} if given.startswith("filemail") else {}
+    if given.startswith("smtp"):
+        if not config["EMAIL_HOST"]:
+            raise ImproperlyConfigured(f"{name} must name the mail server's host")
+        is_wrapped, password = config.get("EMAIL_USE_SSL", False), config["EMAIL_HOST_PASSWORD"]
+        options = {
+            "host": config["EMAIL_HOST"],
+            "port": config["EMAIL_PORT"],
+            "username": config["EMAIL_HOST_USER"],
+            "password": password,
+            "use_ssl": is_wrapped,
+            # A password is never sent in the clear.
+            "use_tls": not is_wrapped and bool(config.get("EMAIL_USE_TLS") or password),
+            "timeout": 20,
+        }
+    return {"default": {"BACKEND": config["EMAIL_BACKEND"], "OPTIONS": options}}
 
 
 def set_up_libraries() -> None:

@@ -64,9 +64,7 @@ SITE_URL = BASE_URL or "http://127.0.0.1:8000"
 TRUSTED_PROXY = environment.proxy("LITREC_TRUSTED_PROXY", "127.0.0.1" if BASE_URL else "")
 METRICS_TOKEN = environment.text("LITREC_METRICS_TOKEN")
 
-MAIL_SERVER = environment.mail_server("EMAIL_URL")
-vars().update(MAIL_SERVER)
-EMAIL_TIMEOUT = 20
+MAILERS = environment.mailers("EMAIL_URL")
 MESSAGE_ID_DOMAIN = address.hostname if address else "localhost"
 DEFAULT_FROM_EMAIL = environment.text("LITREC_EMAIL_FROM", f"litrec@{MESSAGE_ID_DOMAIN}")
 

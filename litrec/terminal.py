@@ -28,7 +28,7 @@ class Display:
                 redirect_stdout=False,
             )
 
-    def __enter__(self) -> "Display":
+    def __enter__(self) -> Display:
         if self.bars:
             self.bars.start()
         return self

@@ -52,7 +52,7 @@ def concept_names(ids: list[str]) -> dict[str, str]:
     return {key: each.name for key, each in (found | former).items() if each}
 
 
-def counted(results: "Results", limits: dict[str, int]) -> dict[str, list[Value]]:
+def counted(results: Results, limits: dict[str, int]) -> dict[str, list[Value]]:
     """The commonest values of these facets, and those that are chosen. Years come in order."""
     index, filters = results.index, results.asked.filters
 
@@ -92,7 +92,7 @@ def commonest(index: Snapshot, filters: Filters, facet: str, limit: int) -> list
     return [(index.words.facet_value(key), count) for key, count in top.items()]
 
 
-def answers(results: "Results") -> list[dict[str, Any]]:
+def answers(results: Results) -> list[dict[str, Any]]:
     """Where the query is a relation with an open side: what the most papers put there."""
     strategy, index = results.understood.strategy, results.index
     asked = strategy and strategy.last.tree

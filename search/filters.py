@@ -52,7 +52,7 @@ class Filters:
             for some in [values] if facet in ALTERNATIVES else [[each] for each in values]:
                 yield facet, some
 
-    def apart_from(self, facet: str) -> "Filters":
+    def apart_from(self, facet: str) -> Filters:
         """Under which to count a facet's values, so that choosing one hides no alternative."""
         if facet not in ALTERNATIVES:
             return self

@@ -28,7 +28,7 @@ def min_max(scores: Mapping[int, float]) -> dict[int, float]:
 
 def fuse(
     by_words: Mapping[int, float],
-    by_vectors: Mapping[int, "Closeness"],
+    by_vectors: Mapping[int, Closeness],
     vector_weight: float,
 ) -> dict[int, float]:
     """A weighted sum of min-max scores for the papers in `by_words`, which is scaled already."""

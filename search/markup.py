@@ -43,7 +43,7 @@ class Links(Enum):
 @dataclass
 class Entity:
     mention: Mention
-    inner: list["Entity"] = field(default_factory=list)
+    inner: list[Entity] = field(default_factory=list)
 
 
 def nested(mentions: Iterable[Mention]) -> list[Entity]:
@@ -70,7 +70,7 @@ class Legend:
     has_unlinked: bool
 
 
-def legend(texts: Iterable["Markup"]) -> Legend:
+def legend(texts: Iterable[Markup]) -> Legend:
     mentions = [mention for text in texts for mention in text.entities]
     present = {mention.type for mention in mentions}
     return Legend(

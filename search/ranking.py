@@ -65,7 +65,7 @@ class Ranking:
             ranked[pk] += PHRASE_WEIGHT * len(shared) / len(pairs)
         return dict(fusion.best_first(ranked))
 
-    def narrowed(self, filters: Filters, nearest: list[int]) -> "Ranking":
+    def narrowed(self, filters: Filters, nearest: list[int]) -> Ranking:
         """`nearest` are the nearest that are known to pass the filters."""
         known = nearest[:DEPTH] if len(nearest) >= DEPTH else []
         rivals = self.index.words.passing(filters)

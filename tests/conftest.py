@@ -166,9 +166,7 @@ def curator(django_user_model):
 def mail_server(settings):
     """A real SMTP server, which this process is set to use."""
     server = MailServer()
-    settings.MAIL_SERVER = {"EMAIL_HOST": "127.0.0.1"}
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+    settings.MAILERS = {"default": {"OPTIONS": {"host": "127.0.0.1", "port": server.port}}}
     server.start()
     yield server
     server.stop()

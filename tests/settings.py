@@ -15,6 +15,9 @@ for name in [name for name in os.environ if name.startswith(OURS)]:
         del os.environ[name]
 scratch = tempfile.mkdtemp(prefix="litrec-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+# Tests that run side by side have sixteen of Redis's databases each.
+TEST_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+redis_server = os.environ.get("TEST_REDIS_URL", "").rpartition("/")[0]
 # Nothing listens on port 1, so a test that forgets its server reaches nobody.
 os.environ |= {
     "LITREC_DATA_DIR": scratch,
@@ -25,7 +28,7 @@ os.environ |= {
     "LITREC_HGNC_URL": "http://127.0.0.1:1/hgnc",
     "LITREC_HPO_URL": "http://127.0.0.1:1/hp.obo",
     "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
-    "REDIS_URL": os.environ.get("TEST_REDIS_URL", ""),
+    "REDIS_URL": redis_server and f"{redis_server}/{16 * TEST_WORKER}",
 }
 
 from litrec.settings import *  # noqa: E402, F403

@@ -27,12 +27,14 @@ def new_library():
     if not settings.POSTGRESQL:
         return {}
     number = next(numbers)
+    name = f"test_shell_{settings.TEST_WORKER}_{number}"
     with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as server:
-        server.execute(f"DROP DATABASE IF EXISTS test_shell_{number} WITH (FORCE)")
-        server.execute(f"CREATE DATABASE test_shell_{number}")
+        server.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+        server.execute(f"CREATE DATABASE {name}")
+    queues = 16 * settings.TEST_WORKER + 1 + number % 15
     urls = {
-        "DATABASE_URL": f"{os.environ['DATABASE_URL'].rpartition('/')[0]}/test_shell_{number}",
-        "REDIS_URL": f"{settings.REDIS_URL.rpartition('/')[0]}/{1 + number % 15}",
+        "DATABASE_URL": f"{os.environ['DATABASE_URL'].rpartition('/')[0]}/{name}",
+        "REDIS_URL": f"{settings.REDIS_URL.rpartition('/')[0]}/{queues}",
     }
     with redis.Redis.from_url(urls["REDIS_URL"]) as queue:
         queue.flushdb()

@@ -57,7 +57,7 @@ class GraphModel:
 
     def encode_one(self, text: Text) -> Vectors:
         tokens = self.tokenizer.encode(*([text] if isinstance(text, str) else text))
-        inputs = {"tokens": np.int32([tokens.ids]), "types": np.int32([tokens.type_ids])}  # type: ignore[arg-type]
+        inputs = {"tokens": np.int32([tokens.ids]), "types": np.int32([tokens.type_ids])}
         return self.session.run(None, inputs)[0][0]
 
     def encode_document(self, texts: Sequence[Text]) -> Vectors:
@@ -121,7 +121,7 @@ class TransformerEncoder:
         self.is_dual = articles != queries
 
     @classmethod
-    def from_name(cls, name: str, cache: Path) -> "TransformerEncoder":
+    def from_name(cls, name: str, cache: Path) -> TransformerEncoder:
         return cls(Source(name), Source(name), cache)
 
     @cached_property

@@ -44,7 +44,7 @@ class Prefix(dict[str, "Prefix | None"]):
 
     __slots__ = ("is_plain", "key", "lexicon", "sorts", "starts_no_name", "trusted")
 
-    def __init__(self, lexicon: "Lexicon", key: str, is_plain: bool = True) -> None:
+    def __init__(self, lexicon: Lexicon, key: str, is_plain: bool = True) -> None:
         """`is_plain` says that it is written as words are, so that it is no symbol."""
         self.lexicon, self.key, self.is_plain = lexicon, key, is_plain
         self.sorts = 0
@@ -56,7 +56,7 @@ class Prefix(dict[str, "Prefix | None"]):
                 if trust < Trust.ORDINARY and row not in self.trusted:
                     self.trusted.append(row)
 
-    def __missing__(self, word: str) -> "Prefix | None":
+    def __missing__(self, word: str) -> Prefix | None:
         lexicon, longer = self.lexicon, None
         if word[0].isalnum():
             key = extended(self.key, word)

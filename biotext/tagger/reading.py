@@ -49,7 +49,7 @@ def occurrences(pieces: Pieces, name: str) -> list[Place]:
     return found
 
 
-def read(doc: "Doc", text: str, lexicon: Lexicon) -> Reading:
+def read(doc: Doc, text: str, lexicon: Lexicon) -> Reading:
     pieces = split(text)
     abbreviations = []
     for short, long in definitions(doc).items():

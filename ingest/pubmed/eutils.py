@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import requests
 from django.conf import settings
@@ -18,7 +18,6 @@ from corpus.locks import library_lock
 ATTEMPTS, HURRIED_ATTEMPTS = 5, 2
 MOST_IDS = 9999
 
-Result = TypeVar("Result")
 
 attempts = ContextVar("attempts", default=ATTEMPTS)
 
@@ -84,7 +83,7 @@ def in_a_hurry() -> Iterator[None]:
         attempts.reset(token)
 
 
-def patiently(request: Callable[[], Result]) -> Result:
+def patiently[Result](request: Callable[[], Result]) -> Result:
     retrying = Retrying(
         retry=retry_if_exception_type(PassingError),
         stop=stop_after_attempt(attempts.get()),

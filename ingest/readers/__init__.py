@@ -92,7 +92,7 @@ def read_members(archive: zipfile.ZipFile, on_share: OnShare) -> Iterator[Entry]
                         yield entry._replace(where=f"{member.filename}, {entry.where}")
         except (BadFile, NotImplementedError) as error:
             yield Unread(member.filename, str(error))
-        except (zipfile.BadZipFile, OSError, ValueError):
+        except zipfile.BadZipFile, OSError, ValueError:
             yield Unread(member.filename, "its place in the archive is damaged")
 
 

@@ -49,7 +49,7 @@ def character_of(command: str) -> str:
         return {"\\": " ", ",": " ", "-": ""}.get(command[1], command[1])
     try:
         return unicodedata.normalize("NFC", LatexNodes2Text().latex_to_text(f"{command}{{}}{{}}"))
-    except (ValueError, KeyError, IndexError, TypeError, AttributeError):
+    except ValueError, KeyError, IndexError, TypeError, AttributeError:
         return ""
 
 

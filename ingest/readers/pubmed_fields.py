@@ -27,7 +27,7 @@ class Children(dict[str, Element]):
     def text(self, tag: str) -> str:
         return text_of(self.get(tag))
 
-    def below(self, tag: str) -> "Children":
+    def below(self, tag: str) -> Children:
         return Children(self.get(tag))
 
     def items_of(self, tag: str) -> list[Element]:

@@ -54,7 +54,7 @@ def read_file(stream: io.BufferedReader) -> list[Document]:
     return read_text(as_written(bytes(content)))
 
 
-def site_annotator() -> "Annotator":
+def site_annotator() -> Annotator:
     """A library that has a model keeps it, whatever this process is set to use."""
     if not stages.active(Stage.ANNOTATED):
         stage_models.adopt(Stage.ANNOTATED)

@@ -6,7 +6,7 @@ from itertools import count
 
 from django.db import close_old_connections
 
-from litrec.feeds import digests, following, own_papers
+from litrec.feeds import following, own_papers, rounds
 from search import index
 
 logger = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ def run() -> None:
         try:
             if number % ROUNDS_BETWEEN_CHECKS == 0:
                 following.stop_those_not_allowed()
-            digests.send_due()
+            rounds.send_due()
             current = index.published_now()
             if current and own_papers.encode_some(current):
                 continue

@@ -4,17 +4,14 @@ Its content is fixed once, and stays in the outbox until a mail server has taken
 mail held then counts as sent.
 """
 
-import logging
 import secrets
-from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import msgspec
 from django.conf import settings
-from django.core.mail import EmailMultiAlternatives, get_connection
-from django.db import InterfaceError, OperationalError
+from django.core.mail import EmailMultiAlternatives, mailers
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -23,16 +20,13 @@ from pyroaring import BitMap
 
 from corpus import papers
 from corpus.batches import batched
-from corpus.locks import Busy, library_lock, sole_writer
+from corpus.locks import sole_writer
 from corpus.papers import FullPaper
 from litrec.feeds import arrivals, retractions, subscribers
 from litrec.feeds.arrivals import Item, Shown
-from litrec.feeds.models import Arrival, Interest, Subscriber, unpacked
+from litrec.feeds.models import Arrival, Interest, Subscriber, packed, unpacked
 from litrec.feeds.reader import Reader, Shelves
 from litrec.people import mail
-from search import index
-
-logger = logging.getLogger(__name__)
 
 # For one alert, and for a whole mail, in which each section still has its first few.
 MOST_LISTED, MOST_IN_A_MAIL, LEAST_LISTED = 200, 500, 3
@@ -152,11 +146,12 @@ def message_for(subscriber: Subscriber, key: str, letter: Letter) -> EmailMultiA
     return message
 
 
-def note_sent(user: Any, letter: Letter, **fields: Any) -> None:
+def note_sent(subscriber: Subscriber, letter: Letter, **fields: Any) -> None:
+    user, retracted = subscriber.user, [each.id for each in letter.retracted]
     with sole_writer("subscribers"):
-        subscribers.add_papers(user, list(letter.papers), "mailed")
-        subscribers.add_papers(user, [each.id for each in letter.retracted], retractions.MAILED)
-        subscribers.change(user, **fields)
+        subscribers.add_papers(user, retracted, retractions.MAILED)
+        mailed = packed(unpacked(subscriber.mailed) | letter.papers)
+        subscribers.change(user, mailed=mailed, **fields)
 
 
 def deliver(subscriber: Subscriber, shelves: Shelves) -> str:
@@ -169,12 +164,12 @@ def deliver(subscriber: Subscriber, shelves: Shelves) -> str:
     if not (digest and (letter := letter_for(reader, digest))):
         subscribers.change(user, **done)
         return EMPTY
-    message, server = message_for(subscriber, digest.key, letter), get_connection()
+    message, server = message_for(subscriber, digest.key, letter), mailers.default
     try:
         server.open()
         server.send_messages([message])
         # Before the goodbye, which can fail although the mail is taken.
-        note_sent(user, letter, **done, last_sent=now)
+        note_sent(subscriber, letter, **done, last_sent=now)
     except mail.FAILURES as error:
         # A mail that was refused outright has reached nobody, so the next can be a new one.
         wait, anew = (
@@ -194,29 +189,3 @@ def held_up() -> QuerySet[Subscriber]:
     """By a fault of the mail server. An address that it refuses is its owner's matter."""
     soon = timezone.now() + RETRY_AFTER
     return subscribers.reachable().exclude(problem="").filter(next_due__lte=soon)
-
-
-def send_due(everyone: bool = False, wait: bool = False) -> Counter[str]:
-    """With `everyone`, whether it is their day or not."""
-    outcomes = Counter(dict.fromkeys((SENT, EMPTY, FAILED), 0))
-    due = subscribers.reachable().select_related("user").order_by("pk")
-    due = due if everyone else due.filter(next_due__lte=timezone.now())
-    if not mail.is_set_up():
-        return outcomes
-    subscribers.enrol()
-    if not due.exists():
-        return outcomes
-    with suppress(Busy), library_lock("digests", wait):
-        shelves, last = Shelves(index.catch_up()), 0
-        while subscriber := due.filter(pk__gt=last).first():
-            last = subscriber.pk
-            try:
-                outcomes[deliver(subscriber, shelves)] += 1
-            except (OperationalError, InterfaceError):
-                raise
-            except Exception:  # One person's digest must not hold up everyone's.
-                logger.exception("A digest could not be made.")
-                later = timezone.now() + RETRY_REFUSED_AFTER
-                subscribers.change(subscriber.user, problem="it could not be made", next_due=later)
-                outcomes[FAILED] += 1
-    return outcomes

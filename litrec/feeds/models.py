@@ -159,7 +159,7 @@ class ReadingList(models.Model):
         return reverse("list", args=[self.pk])
 
     @classmethod
-    def seen_by(cls, user: models.Model) -> models.QuerySet["ReadingList"]:
+    def seen_by(cls, user: models.Model) -> models.QuerySet[ReadingList]:
         shared = cls.objects.filter(Q(colleagues=user) | Q(groups__user=user))
         return cls.objects.filter(Q(user=user) | Q(pk__in=shared))
 

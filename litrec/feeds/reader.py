@@ -49,7 +49,7 @@ class Reader:
         self.visible = self.index.words.passing(Filters(self.scope))
 
     @classmethod
-    def now(cls, user: Any) -> "Reader":
+    def now(cls, user: Any) -> Reader:
         return cls(user, Shelves(current()))
 
     @property
@@ -81,6 +81,8 @@ class Reader:
     def uploaded(self) -> list[int]:
         """Papers that they gave while the library lacked them, and that it now holds."""
         own = OwnPaper.objects.filter(interest__user=self.user)
+        if not own.exists():
+            return []
         same = Q(pmid__in=own.values("pmid")) | Q(title_key__in=own.values("title_key"))
         return list(Paper.objects.filter(same).values_list("pk", flat=True))
 

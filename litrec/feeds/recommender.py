@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pyroaring import BitMap
 
 from corpus.access import Scope
@@ -153,7 +154,7 @@ class Recommender:
         lists = []
         for number, theme in enumerate(self.themes):
             rows = np.flatnonzero(homes == number)
-            members = [candidates[row] for row in rows]
+            members = [candidates[row] for row in rows.tolist()]
             scores = with_feedback(
                 compared, members, fit[rows, number] + bonus[rows] - against[rows]
             )
@@ -181,7 +182,7 @@ class Recommender:
 
 def passing(
     theme: Theme, compared: Comparison, some: Some, affinity: Weights, lift: Weights
-) -> Weights:
+) -> NDArray[np.bool_]:
     """Which of the papers are no filler."""
     passes = affinity[:, theme.places].max(axis=1) + lift >= LEAST_AFFINITY
     if (centre := theme.nominator.centre) is None:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pyroaring import BitMap
 from tantivy import Query
@@ -20,8 +20,6 @@ from search.similar.profiles import Profile, profiles_of
 
 MOST_LIKED, ALWAYS_USED, MOST_DISLIKED = 120, 40, 60
 MOST_UNWANTED = 10
-
-Item = TypeVar("Item")
 
 
 class Wanted(NamedTuple):
@@ -54,13 +52,13 @@ class Taste:
     def examples(self) -> list[Profile]:
         return list(dict.fromkeys([*self.statements, *self.liked, *self.samples]))
 
-    def with_citations(self, index: Snapshot) -> "Taste":
+    def with_citations(self, index: Snapshot) -> Taste:
         papers = citing.citing(index, (each.pmid for each in self.liked))
         wanted = Wanted("cites", "Cites a paper that you like", papers, lift=0.05, bonus=0.015)
         return replace(self, wanted=[*self.wanted, wanted])
 
 
-def spread(latest_first: list[Item]) -> list[Item]:
+def spread[Item](latest_first: list[Item]) -> list[Item]:
     """Of very many liked papers: the latest, and an even sample of the others."""
     latest, others = latest_first[:ALWAYS_USED], latest_first[ALWAYS_USED:]
     step = math.ceil(len(others) / (MOST_LIKED - ALWAYS_USED)) or 1

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ SAME_THEME = 0.33
 MOST_THEMES = 6
 # However small a theme is, it counts as this share of the whole.
 LEAST_SHARE = 0.08
-
-Item = TypeVar("Item")
 
 
 def themes_in(affinity: Weights, leading: int) -> list[list[int]]:
@@ -35,7 +32,7 @@ def themes_in(affinity: Weights, leading: int) -> list[list[int]]:
     return found[: max(MOST_THEMES, sum(group[0] < leading for group in found))]
 
 
-def in_turns(lists: Sequence[Sequence[Item]], sizes: Sequence[float]) -> Iterator[Item]:
+def in_turns[Item](lists: Sequence[Sequence[Item]], sizes: Sequence[float]) -> Iterator[Item]:
     """As Sainte-Laguë's method hands out seats."""
 
     def claims(number: int) -> Iterator[tuple[float, int, int]]:

@@ -41,7 +41,7 @@ def status_page(request: HttpRequest) -> HttpResponse:
         "report": full_report(),
         "progress": progress(visible_to(request.user)),
         "form": form,
-        "mail_host": settings.MAIL_SERVER.get("EMAIL_HOST"),
+        "mail_host": settings.MAILERS.get("default", {}).get("OPTIONS", {}).get("host"),
         "sender": settings.DEFAULT_FROM_EMAIL,
     }
     return render(request, "operations/status.html", context)

@@ -23,7 +23,7 @@ class Identity(NamedTuple):
     last_name: str
 
     @classmethod
-    def from_claims(cls, claims: Mapping[str, Any]) -> "Identity":
+    def from_claims(cls, claims: Mapping[str, Any]) -> Identity:
         def text(name: str, longest: int) -> str:
             return "".join(filter(str.isprintable, str(claims.get(name) or "")))[:longest]
 

@@ -4,7 +4,7 @@ import smtplib
 from contextlib import suppress
 
 from django.conf import settings
-from django.core.mail import get_connection, send_mail
+from django.core.mail import EmailMessage, mailers, send_mail
 from django.core.mail.backends.base import BaseEmailBackend
 from django.template.loader import render_to_string
 
@@ -22,7 +22,7 @@ FAILURES = (OSError, ValueError)
 
 
 def is_set_up() -> bool:
-    return bool(settings.MAIL_SERVER)
+    return bool(settings.MAILERS)
 
 
 def in_words(error: Exception) -> str:
@@ -48,7 +48,7 @@ def send_link(link: Link, server: BaseEmailBackend) -> None:
     body = render_to_string(f"mail/{link.kind}.txt", {"link": link, "url": links.new_url(link)})
     row = Link.objects.filter(pk=link.pk)
     try:
-        send_mail(SUBJECTS[link.kind], body, None, [link.email], connection=server)
+        server.send_messages([EmailMessage(SUBJECTS[link.kind], body, to=[link.email])])
         row.update(mail=Link.Mail.SENT, mail_error="")
     except FAILURES as error:
         state = Link.Mail.REFUSED if is_final(error) else Link.Mail.WAITING
@@ -61,7 +61,7 @@ def send_waiting_links() -> None:
         return
     with suppress(Busy), library_lock("mail", wait=False):
         try:
-            with get_connection() as server:
+            with mailers.default as server:
                 last = 0
                 while link := waiting.filter(pk__gt=last).first():
                     send_link(link, server)

@@ -216,7 +216,7 @@ def take(source: Source) -> None:
         while not store(source, haul):
             pass
         return
-    except (OperationalError, InterfaceError):
+    except OperationalError, InterfaceError:
         raise
     except NotFound:
         return

@@ -77,7 +77,7 @@ class Review(models.Model):
         return reverse("review", args=[self.pk])
 
     @classmethod
-    def to_rank(cls) -> models.QuerySet["Review"]:
+    def to_rank(cls) -> models.QuerySet[Review]:
         is_outdated = models.Q(version__gt=models.F("ranking__version"))
         return cls.objects.filter(models.Q(ranking=None) | is_outdated)
 
@@ -88,7 +88,7 @@ class Review(models.Model):
     def is_blind(self, stage: int) -> bool:
         return stage >= self.blind_from
 
-    def in_stage(self, stage: int) -> models.QuerySet["Record"]:
+    def in_stage(self, stage: int) -> models.QuerySet[Record]:
         unique = self.records.filter(duplicate_of=None)
         return unique if stage == Stage.ABSTRACT else unique.filter(state_1=State.INCLUDE)
 

@@ -36,7 +36,7 @@ class Protocol:
     confidence: int = Goal().confidence
 
     @classmethod
-    def of(cls, review: Review) -> "Protocol":
+    def of(cls, review: Review) -> Protocol:
         return cls(**{name: getattr(review, name) for name in cls.__dataclass_fields__})
 
 

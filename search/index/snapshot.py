@@ -58,12 +58,12 @@ def root() -> Path:
 def published() -> Manifest | None:
     try:
         manifest = msgspec.json.decode((root() / "manifest.json").read_bytes(), type=Manifest)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
     return manifest if manifest.format == FORMAT else None
 
 
-def segment(name: str, writable: bool = False) -> "Segment":
+def segment(name: str, writable: bool = False) -> Segment:
     # FAISS is slow to import, and a library without vectors needs none of it.
     from search.index.vectors import Segment
 

@@ -38,7 +38,7 @@ class NewRows:
         self.lengths.append(len(keys))
         self.keys.extend(keys)
 
-    def segment(self, replaces: Iterable[int] = ()) -> "TableSegment":
+    def segment(self, replaces: Iterable[int] = ()) -> TableSegment:
         columns = (self.recencies, self.lengths, self.keys, array("q", replaces))
         return TableSegment.of(*map(np.asarray, columns))
 
@@ -55,13 +55,13 @@ class TableSegment:
     replaces: Ids
 
     @classmethod
-    def of(cls, recencies: Ids, lengths: Ids, keys: Ids, replaces: Ids) -> "TableSegment":
+    def of(cls, recencies: Ids, lengths: Ids, keys: Ids, replaces: Ids) -> TableSegment:
         distinct, columns = np.unique(keys, return_inverse=True)
         starts = np.concatenate([[0], np.cumsum(lengths)])
         return cls(recencies, starts, columns.astype(np.int32), distinct, replaces)
 
     @classmethod
-    def load(cls, folder: Path) -> "TableSegment":
+    def load(cls, folder: Path) -> TableSegment:
         return cls(*(np.asarray(np.load(folder / f"{f.name}.npy", "r")) for f in fields(cls)))
 
     def save(self, folder: Path) -> None:
@@ -73,7 +73,7 @@ class TableSegment:
     def ids(self) -> Ids:
         return self.recencies % ID_RANGE
 
-    def merged_with(self, newer: "TableSegment") -> "TableSegment":
+    def merged_with(self, newer: TableSegment) -> TableSegment:
         kept, lengths = ~np.isin(self.ids, newer.replaces), np.diff(self.starts)
         keys = self.keys[self.columns[np.repeat(kept, lengths)]]
         return TableSegment.of(

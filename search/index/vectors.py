@@ -46,7 +46,7 @@ class Segment:
     gpu_copy: gpu.GpuCopy | None = None
 
     @classmethod
-    def of(cls, batches: Iterable[Sequence[Row]] = (), replaces: Collection[int] = ()) -> "Segment":
+    def of(cls, batches: Iterable[Sequence[Row]] = (), replaces: Collection[int] = ()) -> Segment:
         index, rows = None, [np.empty((0, 2), np.int64)]
         for batch in filter(None, batches):
             index = index or flat_index(len(batch[0].vector))
@@ -55,7 +55,7 @@ class Segment:
         return cls(index, np.concatenate(rows), np.array(list(replaces), np.int64))
 
     @classmethod
-    def load(cls, stem: Path, writable: bool = False) -> "Segment":
+    def load(cls, stem: Path, writable: bool = False) -> Segment:
         with np.load(stem.with_suffix(".npz")) as arrays:
             segment = cls(None, arrays["rows"], arrays["replaces"])
         if len(segment.rows):
@@ -72,7 +72,7 @@ class Segment:
     def ids(self) -> Ids:
         return self.rows[:, 0].copy()
 
-    def merged_with(self, newer: "Segment") -> "Segment":
+    def merged_with(self, newer: Segment) -> Segment:
         """This uses up both."""
         index, outdated = self.index, np.isin(self.ids, newer.replaces)
         if outdated.any():

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -28,8 +28,6 @@ logger = logging.getLogger(__name__)
 CHANGES_AT_ONCE = 100
 MOST_RECENT = 10_000
 
-AnySegment = TypeVar("AnySegment", "Segment", TableSegment)
-
 
 def new_name(kind: str) -> str:
     return f"{kind}-{secrets.token_hex(6)}"
@@ -47,7 +45,7 @@ def write_words(name: str, batches: Iterable[list[int]], is_new: bool = False) -
     return writer
 
 
-def vector_rows(paper_ids: Collection[int], space: int) -> list["Row"]:
+def vector_rows(paper_ids: Collection[int], space: int) -> list[Row]:
     from search.index.vectors import Row
 
     stored = vectors.load(paper_ids, space)
@@ -58,13 +56,13 @@ def vector_rows(paper_ids: Collection[int], space: int) -> list["Row"]:
     ]
 
 
-def read_segment(batches: Iterable[list[int]], space: int, replaces: Collection[int]) -> "Segment":
+def read_segment(batches: Iterable[list[int]], space: int, replaces: Collection[int]) -> Segment:
     from search.index.vectors import Segment
 
     return Segment.of((vector_rows(ids, space) for ids in batches), replaces)
 
 
-def saved(segment: AnySegment) -> str:
+def saved[AnySegment: (Segment, TableSegment)](segment: AnySegment) -> str:
     name = new_name("table" if isinstance(segment, TableSegment) else "vectors")
     segment.save(root() / name)
     return name
@@ -76,7 +74,7 @@ def with_all_vectors(manifest: Manifest, space: int) -> Manifest:
     return msgspec.structs.replace(manifest, space=space, base=base, recent="")
 
 
-def with_newer(
+def with_newer[AnySegment: (Segment, TableSegment)](
     newer: AnySegment, load: Callable[[str], AnySegment], base: str, in_base: Ids, recent: str
 ) -> tuple[str, str]:
     """The names of the base and the recent segment, once they have taken in a newer one."""

@@ -37,7 +37,7 @@ class Line:
     number: int | None = None
     is_ovid: bool = False
     is_alone: bool = True
-    tree: "Node | None" = None
+    tree: Node | None = None
     remarks: list[Remark] = field(default_factory=list)
     # With its references written out. Empty where that would be too long.
     in_full: str = ""

@@ -32,7 +32,7 @@ class Arrangement(NamedTuple):
     slots: tuple[Slot, ...]
     slop: int = 0
 
-    def then(self, gap: int, other: "Arrangement") -> "Arrangement":
+    def then(self, gap: int, other: Arrangement) -> Arrangement:
         start = self.offsets[-1] + 1 + gap
         offsets = (*self.offsets, *(start + each for each in other.offsets))
         return Arrangement(offsets, self.slots + other.slots)

@@ -30,8 +30,8 @@ class Within:
 class Near:
     """Two parts with at most `gap` words between them. The parts have no fields of their own."""
 
-    left: "Node"
-    right: "Node"
+    left: Node
+    right: Node
     gap: int
     is_ordered: bool
     fields: Sequence[str] = ()
@@ -54,7 +54,7 @@ class Terms:
 class Plain:
     """The papers that have enough of these plain words."""
 
-    query: "ParsedQuery"
+    query: ParsedQuery
 
 
 @dataclass(eq=False)
@@ -98,18 +98,18 @@ class Related:
 
 @dataclass(eq=False)
 class Reference:
-    line: "Line"
+    line: Line
 
 
 @dataclass(eq=False)
 class Chain:
     """From left to right, each further part after its AND, OR or NOT."""
 
-    first: "Node"
-    rest: list[tuple[str, "Node"]] = field(default_factory=list)
+    first: Node
+    rest: list[tuple[str, Node]] = field(default_factory=list)
 
     @property
-    def parts(self) -> list["Node"]:
+    def parts(self) -> list[Node]:
         return [self.first, *(part for _, part in self.rest)]
 
     @property

@@ -101,14 +101,21 @@ def test_presets():
 
 @pytest.fixture(scope="module")
 def fasttext(tmp_path_factory):
-    (text := tmp_path_factory.mktemp("fasttext") / "text").write_text("tau protein aspirin il-6 größe\n" * 5)
+    (text := tmp_path_factory.mktemp("fasttext") / "text").write_text(
+        "tau protein aspirin il-6 größe\n" * 5
+    )
     # Each thread initialises a tenth of the vectors.
     return train_unsupervised(str(text), dim=8, minCount=1, bucket=50, thread=11, verbose=0)
 
 
+def vector_of(model, word):
+    return model.get_input_matrix()[model.get_subwords(word)[1]].mean(axis=0)
+
+
 def word2vec(model, is_binary):
     def row(word):
-        numbers = model[word].tobytes() if is_binary else " ".join(map(str, model[word])).encode()
+        vector = vector_of(model, word)
+        numbers = vector.tobytes() if is_binary else " ".join(map(str, vector)).encode()
         return f"{word} ".encode() + numbers + b"\n"
 
     return f"{len(model.words)} 8\n".encode() + b"".join(map(row, model.words))
@@ -127,7 +134,7 @@ def test_word_vectors_are_pooled_over_key_terms(fasttext, tmp_path, form):
         form if form == "biowordvec" else str(path), tmp_path / "cache", tmp_path
     )
 
-    words = fasttext
+    words = {word: vector_of(fasttext, word) for word in ("tau", "protein", "il-6", "größer")}
     terms = [unit_length(words["tau"] + words["protein"]), unit_length(words["il-6"])]
     [vector] = encoder.encode_articles([Article("aspirin", "", ["Tau protein", "IL-6"])])
     assert vector == pytest.approx(unit_length(np.mean(terms, axis=0)), abs=1e-4)

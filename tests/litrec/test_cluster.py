@@ -96,7 +96,7 @@ def test_two_workers_and_two_web_nodes_give_the_embedded_results(shell, tmp_path
             [],
         )
         assert is_healthy("web", nodes[0], urlsplit(one["url"]).port)
-        assert all(map(is_healthy, names[2:5], nodes[2:5]))
+        assert all(map(is_healthy, names[2:5], nodes[2:5], strict=False))
         os.utime(nodes[5].data / "heartbeat", (0, 0))
         assert not is_healthy(names[5], nodes[5])
 

@@ -64,7 +64,7 @@ class Features:
         )
         terms = {
             "words": [title + abstract for title, abstract in zip(titles, abstracts, strict=True)],
-            "pairs": list(map(pairs_in, titles, abstracts)),
+            "pairs": list(map(pairs_in, titles, abstracts, strict=True)),
             "title": titles,
             "headings": list(map(headings_of, citations)),
             "authors": [

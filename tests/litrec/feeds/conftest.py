@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from litrec.feeds import digests
+from litrec.feeds import rounds
 from litrec.feeds.feed import Feed
 from litrec.feeds.models import Interest
 from litrec.feeds.reader import Reader
@@ -43,7 +43,7 @@ class Post:
 
     def round(self):
         """Everyone's digest is sent now. For each new mail, the PMIDs that it lists."""
-        digests.send_due(everyone=True)
+        rounds.send_due(everyone=True)
         listed = [re.findall(r"(?m)^- (.*?)\r?$", text) for text in self.texts()]
         by_title = {title: pmid for pmid, (title, _) in TEXTS.items()}
         return [sorted(by_title.get(title, title) for title in titles) for titles in listed]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from corpus.models import Corpus
-from litrec.feeds import arrivals, digests, subscribers
+from litrec.feeds import arrivals, digests, rounds, subscribers
 from litrec.feeds.models import Subscriber
 from litrec.models import User
 from tests.litrec.feeds.papers import TAU, TEXTS, records, retraction
@@ -71,17 +71,17 @@ def test_a_mail_server_that_is_down_for_a_day_loses_nothing(me, shelf, post, adm
     assert "Digests are held up" in admin_client.get("/status/").text
     shelf.add(xml(*records(7)), until="encoded")
     post.server.start()
-    assert digests.send_due()["sent"] == 0
+    assert rounds.send_due()["sent"] == 0
     yesterday = timezone.now() - timedelta(days=1)
     outbox = Subscriber.objects.get().outbox | {"at": yesterday.isoformat()}
     Subscriber.objects.update(next_due=yesterday, outbox=outbox)
-    assert digests.send_due()["sent"] == 2 - digests.send_due()["sent"]
+    assert rounds.send_due()["sent"] == 2 - rounds.send_due()["sent"]
     texts = post.texts()
     assert [[TEXTS[pmid][0] in text for pmid in (6, 7)] for text in texts] == [[1, 0], [0, 1]]
     assert post.round() == []
 
 
-@pytest.mark.parametrize("step", ["retractions.untold", "message_for", "get_connection"])
+@pytest.mark.parametrize("step", ["retractions.untold", "letter_for", "message_for"])
 def test_a_worker_that_dies_neither_skips_nor_repeats(me, shelf, post, monkeypatch, step):
     me.interest(sentence=TAU)
     shelf.add(xml(*records(6)), until="encoded")
@@ -241,6 +241,22 @@ def test_an_atom_feed_is_private_and_revocable(me, shelf, post, client):
     User.objects.update(is_active=True)
     switched("off")
     assert client.get(address).status_code == 404
+
+
+MANY_ALERTS = """
+from litrec.models import User
+for n in range({count}):
+    user = User.objects.create(username=f"u{{n}}", email=f"{{n}}@example.org", email_confirmed=True)
+    user.interests.create(name="Maize", search="maize[ti]", is_alert=True)
+"""
+
+
+def test_two_processes_share_many_digests_and_send_each_once(bare_shell, mail_server):
+    bare_shell.env["EMAIL_URL"] = mail_server.url
+    bare_shell.run("import", bare_shell.write("new.xml", xml(*records(22))), "--until", "stored")
+    bare_shell.python(MANY_ALERTS.format(count=(count := rounds.HELP_FROM)))
+    assert bare_shell.json("digests", "--now") == {"sent": count, "nothing_new": 0, "failed": 0}
+    assert len({each["To"] for each in mail_server.messages}) == len(mail_server.messages) == count
 
 
 @given(st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1)), st.sampled_from([1, 7]))

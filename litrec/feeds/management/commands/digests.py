@@ -1,10 +1,12 @@
+import argparse
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from corpus.command import LibraryCommand
 from corpus.errors import Refusal
-from litrec.feeds import digests, subscribers
+from litrec import supervisor
+from litrec.feeds import digests, rounds, subscribers
 from litrec.people import mail
 
 
@@ -13,11 +15,16 @@ class Command(LibraryCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--now", action="store_true", help="everyone's, due or not")
+        parser.add_argument("--helping", action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["helping"]:
+            supervisor.die_with_parent()
+            self.print_json(rounds.send_lots(wait=False))
+            return
         if not mail.is_set_up():
             raise Refusal("No mail server is set: see EMAIL_URL.")
-        outcomes = digests.send_due(everyone=options["now"], wait=True)
+        outcomes = rounds.send_due(everyone=options["now"], wait=True)
         self.print_fields(dict(outcomes), options["json"])
         if outcomes[digests.FAILED] and (
             held := subscribers.reachable().exclude(problem="").first()
