@@ -1,131 +1,133 @@
-"""`litrec simulate` on the screening reviews, beside ASReview's default model."""
+"""The screening learner and stopping rule on the labelled reviews, beside ASReview's results."""
 
-import csv
-import gzip
 import json
-import re
-import subprocess
-import time
-from collections import defaultdict
+import os
+from collections import Counter, defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
+import django
 import numpy as np
 
 from benchmarks import harness
-from benchmarks.harness import Library
+from biotext import encoders
+from litrec.screening.learning import features, learner
+from litrec.screening.learning.simulation import Simulation, simulate
+from litrec.screening.learning.stopping import Goal
 
 RUNS = 3
-# The command's own calls, with one encoding for all the runs of a review.
-FURTHER_RUNS = """
-import json, pathlib
-from corpus import engines
-from litrec.screening import labelled, meaning
-from litrec.screening.learning.features import Features
-from litrec.screening.learning.simulation import simulate
-from litrec.screening.learning.stopping import Goal
-citations, labels = labelled.read(pathlib.Path({path!r}))
-encoder, features = engines.encoder({encoder!r}), Features(citations)
-features.use_vectors(meaning.of_records(encoder, citations))
-for priors, question in {runs!r}:
-    asked = features.likeness_to(question, meaning.of_question(encoder, question))
-    print(json.dumps(simulate(features, labels, priors, asked, Goal())._asdict()))
-"""
+# What `--choose` tries beside the defaults.
+ALTERNATIVES = {
+    "no vectors": patch.object(features, "MEANING_WEIGHT", 0),
+    "vectors 0.3": patch.object(features, "MEANING_WEIGHT", 0.3),
+    "no years": patch.object(features, "YEAR_WEIGHT", 0),
+    "no authors": patch.dict(features.WEIGHTS, authors=0),
+    "no headings": patch.dict(features.WEIGHTS, headings=0),
+    "no pairs": patch.dict(features.WEIGHTS, pairs=0),
+    "title 0.2": patch.dict(features.WEIGHTS, title=0.2),
+    "weight 0.015": patch.object(learner, "WEIGHT", 0.015),
+    "weight 0.15": patch.object(learner, "WEIGHT", 0.15),
+}
 
 
-def own_seconds(library: Library, path: Path, priors: list[int]) -> float:
-    """The whole process, less what it reports for loading the encoder and encoding."""
-    command = [harness.LITREC, "simulate", path, "--priors", ",".join(map(str, priors)), "--json"]
-    start = time.perf_counter()
-    done = subprocess.run(command, env=library.env, capture_output=True, text=True, check=True)
-    return time.perf_counter() - start - float(re.search(r"in ([0-9.]+) s", done.stderr)[1])
+def starts_of(labels: list[bool]) -> list[list[int]]:
+    """Run k starts from the k-th included row and the k-th excluded one."""
+    sides = np.flatnonzero(labels), np.flatnonzero(np.logical_not(labels))
+    return [[int(side[k]) for side in sides] for k in range(RUNS)]
 
 
-def asreview_seconds(command: str, path: Path, priors: list[int], folder: Path) -> float:
-    """It stops at the last include, where litrec orders every row."""
-    plain = folder / path.stem
-    plain.write_bytes(gzip.decompress(path.read_bytes()))
-    start = time.perf_counter()
-    arguments = ["simulate", plain, "--prior-idx", *map(str, priors)]
-    subprocess.run([command, *arguments], capture_output=True, check=True)
-    return time.perf_counter() - start
+class Review:
+    """The calls of `litrec simulate`, with one encoding for all runs."""
+
+    def __init__(self, path: Path, encoder: encoders.Encoder, work: Path) -> None:
+        from litrec.screening import labelled, meaning
+
+        self.citations, self.labels = labelled.read(path)
+        kept = work / f"{path.name}-{encoder.version}.npy"
+        if not kept.exists():
+            np.save(kept, meaning.of_records(encoder, self.citations))
+        self.vectors, self.starts = np.load(kept), starts_of(self.labels)
+        self.encode_question = lambda question: meaning.of_question(encoder, question)
+
+    def runs(self, question: str = "", starts: list[list[int]] | None = None) -> list[Simulation]:
+        matrix = features.Features(self.citations)
+        matrix.use_vectors(self.vectors)
+        asked = matrix.likeness_to(question, self.encode_question(question))
+        return [
+            simulate(matrix, self.labels, each, asked, Goal()) for each in starts or self.starts
+        ]
 
 
-def starts_of(path: Path) -> tuple[list[dict], np.ndarray, list[list[int]]]:
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    labels = np.array([row["label_included"] == "1" for row in rows])
-    sides = np.flatnonzero(labels), np.flatnonzero(~labels)
-    return rows, labels, [[int(side[k]) for side in sides] for k in range(RUNS)]
+def scores_of(runs: list[Simulation]) -> np.ndarray:
+    return np.mean([[each.loss, each.wss95] for each in runs], axis=0)
 
 
-def quality(library: Library, folder: Path) -> None:
-    theirs, questions = (
-        json.loads((folder / f"{n}.json").read_text()) for n in ("asreview", "questions")
-    )
-    means, recalls, saved, places = defaultdict(list), [], [], defaultdict(list)
-    for name, peer in theirs.items():
-        path = folder / f"{name}.csv.gz"
-        rows, labels, starts = starts_of(path)
-        runs = [(priors, "") for priors in starts]
-        if question := questions.get(name):
-            runs += [*((priors, question) for priors in starts), ([], question)]
-        code = FURTHER_RUNS.format(path=str(path), encoder=harness.MINILM, runs=runs)
-        results = list(map(json.loads, library.python(code).splitlines()))
-        scores = np.array([[each["loss"], each["wss95"]] for each in results])
-        means["litrec"].append(plain := scores[:RUNS].mean(axis=0))
-        means["ASReview"].append([peer["loss"], peer["wss95"]])
-        if question:
-            means["litrec, those with a question, without it"].append(plain)
-            means["litrec, with it"].append(scores[RUNS:-1].mean(axis=0))
-            means["litrec, with it and no starting record"].append(scores[-1])
-        for each in results[:RUNS]:
-            recalls.append(labels[each["order"][: each["stopped_at"]]].sum() / labels.sum())
-            saved.append(1 - each["stopped_at"] / len(labels))
-            for place, row in enumerate(each["order"][2:]):
-                kind = (
-                    "an abstract"
-                    if rows[row]["abstract"]
-                    else "only a title"
-                    if rows[row]["title"]
-                    else "no text"
-                )
-                places[kind] += [place / len(labels)] * int(labels[row])
-        print(
-            f"{name:30} {plain[0]:.4f} {plain[1]:.3f}   {peer['loss']:.4f} {peer['wss95']:.3f}",
-            flush=True,
-        )
-    for name, each in means.items():
-        print("{:42} loss {:.4f}  WSS@95 {:.3f}".format(name, *np.mean(each, axis=0)))
-    reached = sum(each >= 0.95 for each in recalls)
-    print(
-        f"stopping: 95% recall in {reached} of {len(recalls)} runs, "
-        f"least {min(recalls):.3f}, work saved {np.mean(saved):.1%}"
-    )
+def report(name: str, scores: list) -> None:
+    loss, saved = np.mean(scores, axis=0)
+    print(f"{name:44} loss {loss:.4f}  WSS@95 {saved:.3f}", flush=True)
+
+
+def report_stopping(runs: list[tuple[Review, Simulation]]) -> None:
+    recalls = [np.take(r.labels, s.order[: s.stopped_at]).sum() / sum(r.labels) for r, s in runs]
+    saved = np.mean([1 - run.stopped_at / len(run.order) for _, run in runs])
+    print(f"stopping: 95% recall in {sum(each >= 0.95 for each in recalls)} of {len(runs)} runs")
+    print(f"  the least recall {min(recalls):.1%}, work saved {saved:.1%}")
+
+
+def report_places(runs: list[tuple[Review, Simulation]]) -> None:
+    places = defaultdict(list)
+    for review, run in runs:
+        for place, row in enumerate(run.order[2:]):
+            said = review.citations[row]
+            kind = "an abstract" if said.abstract else "only a title" if said.title else "no text"
+            places[kind] += [place / len(run.order)] * review.labels[row]
     for kind, each in places.items():
-        print(
-            f"includes with {kind}: median place {np.median(each):.1%}, {len(each) // RUNS} records"
-        )
+        print(f"{len(each) / RUNS:.0f} includes with {kind}: median place {np.median(each):.1%}")
 
 
-def speed(library: Library, folder: Path, asreview: str) -> None:
-    total = np.zeros(2)
-    for path in sorted(folder.glob("*.csv.gz")):
-        priors = starts_of(path)[2][0]
-        seconds = (
-            own_seconds(library, path, priors),
-            asreview_seconds(asreview, path, priors, library.folder),
-        )
-        total += seconds
-        print("{:38} {:5.1f} s  ASReview {:5.1f} s".format(path.name, *seconds), flush=True)
-    print("all: {:.0f} s, ASReview {:.0f} s".format(*total))
+def choose(reviews: dict[str, Review], defaults: list[np.ndarray]) -> None:
+    """Each review is scored with the setting that has the least loss on all the others."""
+    table = {"the defaults": defaults}
+    for name, change in ALTERNATIVES.items():
+        with change:
+            table[name] = [scores_of(each.runs()) for each in reviews.values()]
+        report(name, table[name])
+    scores = np.array(list(table.values()))
+    chosen = (scores[:, :, 0].sum(axis=1, keepdims=True) - scores[:, :, 0]).argmin(axis=0)
+    report("chosen with each review left out", scores[chosen, range(len(reviews))])
+    print(f"  {dict(Counter(list(table)[each] for each in chosen))}")
 
 
 def main() -> None:
     parser = harness.parser(__doc__)
-    parser.add_argument("--asreview", metavar="COMMAND", help="time both, and score nothing")
+    parser.add_argument("--choose", action="store_true", help="also try other settings")
     options = parser.parse_args()
-    library, folder = Library(options.work, options.data, "simulation"), options.data / "screening"
-    speed(library, folder, options.asreview) if options.asreview else quality(library, folder)
+    folder, library = (
+        options.data / "screening",
+        harness.Library(options.work, options.data, "simulation"),
+    )
+    os.environ.update(library.env, DJANGO_SETTINGS_MODULE="litrec.settings")
+    django.setup()
+    theirs, questions = (
+        json.loads((folder / f"{n}.json").read_text()) for n in ("asreview", "questions")
+    )
+    encoder = encoders.load_encoder(harness.MINILM, options.work / "models")
+    reviews = {name: Review(folder / f"{name}.csv.gz", encoder, options.work) for name in theirs}
+    runs = {name: review.runs() for name, review in reviews.items()}
+    ours = {name: scores_of(each) for name, each in runs.items()}
+    peers = [[each["loss"], each["wss95"]] for each in theirs.values()]
+    for name, peer in zip(ours, peers, strict=True):
+        print("{:30} {:.4f} {:.3f}   ASReview {:.4f} {:.3f}".format(name, *ours[name], *peer))
+    report("litrec", list(ours.values()))
+    report("ASReview", peers)
+    report("those with a question, without it", [ours[name] for name in questions])
+    for name, starts in {"with it": None, "with it, and no starting record": [[]]}.items():
+        report(f"  {name}", [scores_of(reviews[n].runs(q, starts)) for n, q in questions.items()])
+    pairs = [(reviews[name], run) for name, each in runs.items() for run in each]
+    report_stopping(pairs)
+    report_places(pairs)
+    if options.choose:
+        choose(reviews, list(ours.values()))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,13 @@
 """What people type into a field."""
 
+import re
 from typing import Any
 
+from django.core.paginator import Page, Paginator
+
 from corpus.errors import Refusal
+
+UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def number_in(given: Any, name: str, most: int = 10**15) -> int:
@@ -11,8 +16,12 @@ def number_in(given: Any, name: str, most: int = 10**15) -> int:
     return min(int(text), most) if text.isascii() and text.isdecimal() and len(text) < 16 else 0
 
 
+def page_of(items: Any, size: int, given: Any) -> Page:
+    return Paginator(items, size).get_page(number_in(given, "page") or 1)
+
+
 def checked_text(text: str, what: str, longest: int) -> str:
-    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    text = UNPRINTABLE.sub("", text.replace("\r\n", "\n")).strip()
     if len(text) > longest:
         raise Refusal(f"The {what} is longer than the limit of {longest:,} characters.")
     return text

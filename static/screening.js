@@ -67,15 +67,20 @@ async function showProgress() {
 }
 
 function show(html) {
+  // What was typed while the site was being asked belongs to the record that is leaving.
+  const typed = changedFields();
+  if (Object.keys(typed).length) send({ action: "remark" });
   card.innerHTML = html;
   const before = shown.record;
   shown = card.firstElementChild.dataset;
   if (shown.record !== before) {
     shownAt = performance.now();
-    if (desk.getBoundingClientRect().top < 0) desk.scrollIntoView();
+    for (const field of fields) field.defaultValue = field.value;
+    if (fields.includes(document.activeElement)) document.activeElement.blur();
+    if (desk.getBoundingClientRect().top < 0 || matchMedia("(max-width: 50rem)").matches) desk.scrollIntoView();
   }
   for (const field of fields) {
-    field.value = field.defaultValue = shown[field.id];
+    field.value = field.defaultValue = (shown.record === before ? typed[field.id] : null) ?? shown[field.id];
     field.disabled = !shown.record;
   }
   for (const button of desk.querySelectorAll("[data-verdict], #skip")) {
@@ -127,12 +132,14 @@ function send(request) {
 
 desk.addEventListener("click", async (event) => {
   const button = event.target.closest(".verdicts button");
+  // Otherwise the space bar, meant to scroll, would press it again.
+  if (event.detail) button?.blur();
   if (!button || isDeciding || event.detail > 1) return;
   const { verdict, reason = "" } = button.dataset;
   isDeciding = true;
   desk.ariaBusy = "true";
   const slow = setTimeout(() => saving.matches(".unsaved") || say("Not saved yet …", true), 1000);
-  if (verdict) await send({ action: "decide", verdict, reason, final: shown.final });
+  if (verdict) await send({ action: "decide", verdict, reason, final: shown.final, seen: shown.seen });
   else await send(button === undo ? { action: "undo", undoes: shown.undoes } : {});
   clearTimeout(slow);
   await pause(shownAt + READING_MS - performance.now());
@@ -140,7 +147,9 @@ desk.addEventListener("click", async (event) => {
   desk.ariaBusy = "false";
 });
 
-for (const field of fields) field.addEventListener("change", () => send({ action: "remark" }));
+for (const field of fields) {
+  field.addEventListener("change", () => field.value !== field.defaultValue && send({ action: "remark" }));
+}
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
@@ -148,7 +157,7 @@ document.addEventListener("keydown", (event) => {
     if (key === "Escape" || (key === "Enter" && target.id === "tags")) target.blur();
   } else if (/^\w$/.test(key) && !(event.repeat || event.ctrlKey || event.metaKey || event.altKey)) {
     const control = desk.querySelector(`[data-key="${key.toLowerCase()}"]`);
-    if (!control) return;
+    if (!control) return key === "e" && say("A full text is excluded with a reason: press its number.");
     event.preventDefault();
     fields.includes(control) ? control.focus() : control.click();
   }

@@ -46,9 +46,11 @@ TELLING = {
     "utuniquewosid": "web of science",
 }
 # Those in which screening tools and people write a decision, and what goes with it.
-LABEL_HEADERS = """asreviewlabel decision labelincluded finalincluded included includedlabel
-includedfinal includedflag include label""".split()
-MARK_HEADERS = {*LABEL_HEADERS, *"notes note asreviewnote reason exclusionreason tags".split()}
+LABEL_HEADERS = """asreviewlabel decision screeningdecision finaldecision labelincluded
+finalincluded included includedlabel includedfinal includedflag include includeexclude
+label""".split()
+REASON_HEADERS = "reason exclusionreason reasonforexclusion exclusionreasons".split()
+MARK_HEADERS = {*LABEL_HEADERS, *REASON_HEADERS, "notes", "note", "asreviewnote", "tags"}
 ONE_IS_NEEDED = ("title", "abstract", "pmid", "doi")
 
 

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from litrec.screening.models import Member, Review, Vote
+from django.db.models import Q
+
+from litrec.screening.models import UNDO, Decision, Member, Review, Way
 
 
 class Agreement(NamedTuple):
@@ -25,14 +27,22 @@ def share_and_kappa(pairs: Sequence[tuple[str, str]]) -> tuple[float, float | No
 
 
 def agreements(review: Review, stage: int) -> list[Agreement]:
-    """On their own decisions, which resolving a conflict leaves as they were."""
+    """On their decisions as the blind was lifted; for records screened later, on their first."""
     if review.is_blind(stage):
         return []
     members = review.members.select_related("user").in_bulk()
+    _, last_blind = review.unblinded.get(str(stage), ("", 0))
+    made = Decision.objects.filter(member__in=members, stage=stage, is_final=False)
+    made = (
+        made.exclude(verdict=UNDO)
+        .exclude(way=Way.BULK)
+        .filter(Q(undone_by=None) | Q(pk__lte=last_blind, undone_by__gt=last_blind))
+    )
     said: dict[int, dict[int, str]] = defaultdict(dict)
-    votes = Vote.objects.filter(member__in=members, stage=stage, is_final=False).order_by("pk")
-    for member, record, verdict in votes.values_list("member", "record", "verdict"):
-        said[member][record] = verdict
+    columns = "pk", "member", "record", "record__duplicate_of", "verdict"
+    for pk, member, record, main, verdict in made.order_by("pk").values_list(*columns):
+        if pk <= last_blind or (main or record) not in said[member]:
+            said[member][main or record] = verdict
     found = []
     for first, second in combinations(sorted(said), 2):
         if pairs := [

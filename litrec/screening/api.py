@@ -9,10 +9,10 @@ from corpus import queues
 from corpus.api import as_response, member
 from corpus.errors import Refusal
 from litrec.screening import decisions, exports, methods, remarks, reviews, serving, sources, tasks
-from litrec.screening.advice import advice_on
+from litrec.screening.advice import advice_for
 from litrec.screening.agreement import agreements
 from litrec.screening.flow import flow_of
-from litrec.screening.models import Member, Review, Stage, usual_reasons
+from litrec.screening.models import Member, Stage, usual_reasons
 from litrec.screening.selection import Selection
 from litrec.screening.sight import Sight
 from search.api import QueryIn
@@ -74,9 +74,12 @@ def member_in(request: HttpRequest, review_id: int) -> Member:
     return reviews.member_of(member(request), review_id)
 
 
-def described(review: Review) -> HttpResponse:
-    names = "id kind name query scope searched status found labels problems update_of next_due"
-    advice = advice_on(review)
+def described(own: Member) -> HttpResponse:
+    review = own.review
+    names = (
+        "id kind name query scope added searched status found labels problems update_of next_due"
+    )
+    advice = advice_for(own)
     return as_response(
         reviews.as_json(review)
         | {
@@ -95,13 +98,13 @@ def own_reviews(request: HttpRequest) -> Any:
 @router.post("/reviews", response=Json)
 def new_review(request: HttpRequest, given: ReviewIn) -> Any:
     protocol = reviews.Protocol(**given.dict(exclude={"colleagues"}))
-    return described(reviews.start(member(request), protocol, ", ".join(given.colleagues)).review)
+    return described(reviews.start(member(request), protocol, ", ".join(given.colleagues)))
 
 
 @router.get("/reviews/{int:id}", response=Json)
 def one_review(request: HttpRequest, id: int) -> Any:
     """With its sources, and whether it is safe to stop."""
-    return described(member_in(request, id).review)
+    return described(member_in(request, id))
 
 
 @router.patch("/reviews/{int:id}", response=Json)
@@ -114,7 +117,7 @@ def change_review(request: HttpRequest, id: int, given: ChangeIn) -> Any:
         if given.blind_from is not None:
             reviews.set_blind(lead, given.blind_from)
     review.refresh_from_db()
-    return described(review)
+    return described(lead)
 
 
 @router.delete("/reviews/{int:id}", response={204: None})
@@ -136,7 +139,7 @@ def add_source(request: HttpRequest, id: int, given: SourceIn) -> Any:
     else:
         sources.from_pubmed(own.review, given.pubmed, given.is_living)
     queues.wake(tasks.take_sources)
-    return described(own.review)
+    return described(own)
 
 
 @router.post("/reviews/{int:id}/files", response=Json)
@@ -148,10 +151,10 @@ def add_files(
     takes_labels: Form[bool] = True,
 ) -> Any:
     """`name` is that of the database searched."""
-    review = member_in(request, id).review
-    sources.from_files(review, files, name, takes_labels=takes_labels)
+    own = member_in(request, id)
+    sources.from_files(own.review, files, name, takes_labels=takes_labels)
     queues.wake(tasks.take_sources)
-    return described(review)
+    return described(own)
 
 
 @router.post("/reviews/{int:id}/next", response=Json | None)
@@ -205,12 +208,11 @@ def export(
 @router.get("/reviews/{int:id}/report", response=Json)
 def report(request: HttpRequest, id: int) -> Any:
     """The flow diagram's numbers, the methods paragraph, and Cohen's kappa."""
-    flow = flow_of(review := member_in(request, id).review)
+    own = member_in(request, id)
+    flow = flow_of(review := own.review)
     kappas = [
         each._asdict() | {"stage": stage, "first": str(each.first), "second": str(each.second)}
         for stage in Stage.values
         for each in agreements(review, stage)
     ]
-    return as_response(
-        {"flow": flow, "methods": methods.paragraph(review, flow), "agreement": kappas}
-    )
+    return as_response({"flow": flow, "methods": methods.paragraph(own, flow), "agreement": kappas})

@@ -14,6 +14,8 @@ from corpus.locks import sole_writer
 from corpus.typed import checked_line
 from litrec.screening.models import (
     UNDO,
+    UNRESOLVED,
+    WAITING,
     Decision,
     Member,
     Record,
@@ -27,7 +29,7 @@ from litrec.screening.standing import standing_of, votes_in
 
 MOST_IN_BULK = 10_000
 LONGEST_REASON = 100
-DERIVED = ("state_1", "state_2", "reason_1", "reason_2", "is_drawn", "may_be_relevant")
+DERIVED = ("state_1", "state_2", "reason_1", "reason_2", "way", "may_be_relevant")
 VOTE_COLUMNS = ("decision_id", "record_id", "member_id", "stage", "verdict", "is_final")
 
 
@@ -36,6 +38,8 @@ class Choice(NamedTuple):
     verdict: str
     reason: str = ""
     is_final: bool = False
+    # For a resolution: the latest decision that its maker was shown. 0 for all that there are.
+    seen: int = 0
 
 
 @contextmanager
@@ -72,7 +76,7 @@ def settle(review: Review, record_ids: Collection[int]) -> None:
                 for stage in Stage
             )
             values = first.state, second.state, first.reason, second.reason
-            alike[*values, first.is_drawn, first.may_be_relevant].append(pk)
+            alike[*values, first.way, first.may_be_relevant].append(pk)
             votes += [
                 (each.pk, pk, each.member_id, each.stage, each.verdict, each.is_final)
                 for each in first.votes + second.votes
@@ -127,6 +131,7 @@ def entry(
 ) -> Decision:
     votes = votes_in([each for each in log if each.stage == choice.stage])
     own = [each for each in votes if each.member_id == member.pk and not each.is_final]
+    seen = [each for each in votes if each.pk <= choice.seen or not choice.seen]
     # Thinking again about a record that was served does not take it out of the order.
     if way == Way.CHOSEN and any(each.way == Way.SERVED for each in own):
         way = Way.SERVED
@@ -134,10 +139,25 @@ def entry(
         record_id=record_id,
         member=member,
         key=key,
-        way=Way.CHOSEN if choice.is_final else way,
-        overrides=[each.pk for each in (votes if choice.is_final else own)],
-        **choice._asdict(),
+        stage=choice.stage,
+        verdict=choice.verdict,
+        reason=choice.reason,
+        is_final=choice.is_final,
+        way=Way.CHOSEN if choice.is_final and way != Way.BULK else way,
+        overrides=[each.pk for each in (seen if choice.is_final else own)],
     )
+
+
+def says_the_same(member: Member, choice: Choice, record: Record, log: list[Decision]) -> bool:
+    """As when it comes from a second tab."""
+    votes = votes_in([each for each in log if each.stage == choice.stage])
+    own = [
+        each for each in votes if (each.member_id, each.is_final) == (member.pk, choice.is_final)
+    ]
+    is_in_force = not choice.is_final or record.state(choice.stage) == choice.verdict
+    return is_in_force and {(each.verdict, each.reason) for each in own} == {
+        (choice.verdict, choice.reason)
+    }
 
 
 def is_repeated(member: Member, key: str) -> bool:
@@ -152,16 +172,12 @@ def decide(member: Member, key: str, record_id: int, choice: Choice) -> Record:
             return record
         if choice.stage == Stage.FULL_TEXT and record.state_1 != State.INCLUDE:
             raise Refusal("This record is not included by its title and abstract.")
+        if choice.is_final and record.state(choice.stage) in WAITING:
+            raise Refusal("This record is still being screened, so there is nothing to resolve.")
         offers = member.offers.filter(record__in=[record_id, record.pk], stage=choice.stage)
         way = Way.SERVED if offers.delete()[0] else Way.CHOSEN
         log = logs_of([record.pk])[record.pk]
-        standing = votes_in([each for each in log if each.stage == choice.stage])
-        own = {
-            Choice(each.stage, each.verdict, each.reason, each.is_final)
-            for each in standing
-            if each.member_id == member.pk and not each.is_final
-        }
-        if own == {choice}:  # From a second tab.
+        if says_the_same(member, choice, record, log):
             return record
         entry(member, key, choice, record.pk, log, way).save()
         if way == Way.SERVED and choice.stage == Stage.ABSTRACT and record.position is None:
@@ -177,11 +193,26 @@ def decide_in_bulk(member: Member, key: str, records: QuerySet[Record], choice: 
         choice = checked(review, key, choice)
         if is_repeated(member, key):
             return member.decisions.filter(key=key).count()
-        ids = list((records & review.in_stage(choice.stage)).values_list("pk", flat=True))
-        if not 0 < len(ids) <= MOST_IN_BULK:
+        states = dict(
+            (records & review.in_stage(choice.stage)).values_list("pk", f"state_{choice.stage}")
+        )
+        if not 0 < len(ids := list(states)) <= MOST_IN_BULK:
             raise Refusal(f"Choose from 1 to {MOST_IN_BULK:,} records.")
-        logs = logs_of(ids)
-        entries = (entry(member, key, choice, pk, logs[pk], Way.BULK) for pk in ids)
+        logs, can_resolve = (
+            logs_of(ids),
+            choice.verdict != State.MAYBE and not review.is_blind(choice.stage),
+        )
+        entries = (
+            entry(
+                member,
+                key,
+                choice._replace(is_final=can_resolve and state in UNRESOLVED),
+                pk,
+                logs[pk],
+                Way.BULK,
+            )
+            for pk, state in states.items()
+        )
         Decision.objects.bulk_create(entries, 500)
         settle(review, ids)
     return len(ids)

@@ -41,14 +41,16 @@ def boxes_of(flow: Flow) -> list[tuple[Box, Box]]:
         (
             [n("Records identified", flow.identified), *listed(flow.sources)],
             [
-                n("Duplicate records removed", flow.duplicates),
-                *if_any("Records not screened", flow.unscreened),
+                "Records removed before screening:",
+                "– " + n("Duplicate records removed", flow.duplicates),
+                *if_any("– Records not screened", flow.unscreened),
             ],
         ),
         (
             [n("Records screened", flow.screened)],
             [
                 n("Records excluded", flow.excluded),
+                *if_any("– of these, in bulk", flow.excluded_in_bulk),
                 *if_any("Awaiting a final decision", flow.undecided),
             ],
         ),
@@ -67,7 +69,7 @@ def boxes_of(flow: Flow) -> list[tuple[Box, Box]]:
                 *if_any("Awaiting a final decision", flow.undecided_in_full),
             ],
         ),
-        ([n("Reports included in review", flow.included)], []),
+        ([n("Reports of included studies", flow.included)], []),
     ]
 
 
@@ -91,7 +93,17 @@ def draw_on(axes: Any, rows: list[tuple[Box, Box]]) -> float:
             arrowprops={"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0},
         )
 
-    top, edges = 4.0, list[tuple[float, float]]()
+    across = RIGHT + WIDTH - LEFT
+    axes.add_patch(Rectangle((LEFT, 4), across, BAND, color="#ffd966"))
+    axes.text(
+        LEFT + across / 2,
+        4 + BAND / 2,
+        "Identification of studies",
+        ha="center",
+        va="center",
+        weight="bold",
+    )
+    top, edges = BAND + 14.0, list[tuple[float, float]]()
     for row in rows:
         height = max(2, *map(len, row)) * LINE + 2 * PADDING
         height = max(height, 84 if not edges else 60 if not row[1] else 0)

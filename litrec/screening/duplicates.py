@@ -10,7 +10,7 @@ from corpus import citation
 from corpus.batches import batched
 from corpus.citation import Citation
 from corpus.errors import NotFound
-from corpus.likeness import Features, Verdict, compare, contradicts
+from corpus.likeness import Features, Verdict, authors_agree, compare, contradicts
 from corpus.matching import MOST_CANDIDATES, MOST_RECORDS_COMPARED, may_share_doi
 from litrec.screening import texts
 from litrec.screening.decisions import changing, main_record, settle
@@ -30,7 +30,13 @@ def verdict_on(record: Features, group: list[Features]) -> Verdict:
         return Verdict.DOUBTFUL if contradicts(record, group[0]) else Verdict.SAME
     dois = {each.citation.doi.lower() for each in group if each.citation.doi}
     if said.doi and said.doi.lower() in dois and may_share_doi(record, group[0]):
-        return Verdict.SAME
+        # A supplement's abstracts can share a DOI, and much of a title.
+        is_by_others = authors_agree(record, group[0]) is False
+        return (
+            Verdict.DOUBTFUL
+            if is_by_others and record.letters != group[0].letters
+            else Verdict.SAME
+        )
     verdict = max(compare(record, each) for each in group[:MOST_RECORDS_COMPARED])
     is_other_doi = said.doi and dois and said.doi.lower() not in dois
     return min(verdict, Verdict.DOUBTFUL) if is_other_doi else verdict

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from corpus.export.table import unguarded
-from ingest.readers.columns import LABEL_HEADERS
+from ingest.readers.columns import LABEL_HEADERS, REASON_HEADERS
+from ingest.readers.entries import CONTROL_CHARACTERS
 
 WORDS = {
     word: verdict
@@ -20,6 +21,7 @@ WORDS = {
 } | {"": ""}
 RAYYAN_FIELD = re.compile(r"RAYYAN-([A-Z-]+): *([^|\n]*)")
 RAYYAN_VOTE = re.compile(r'"([^"]{1,100})" ?=> ?"(\w+)"')
+OWN_NOTE = re.compile(r"(?m)^(reason|tags): (.*)")
 ASREVIEW_NOTE = re.compile(r"\bASReview_(?:ir)?relevant\b")
 
 
@@ -33,9 +35,12 @@ class Earlier(NamedTuple):
     unknown: str = ""
 
 
-def label_in(marks: Mapping[str, str]) -> tuple[str, str] | None:
-    """The first label column that the file has, and this record's cell."""
-    return next(((name, unguarded(marks[name])) for name in LABEL_HEADERS if name in marks), None)
+def label_in(marks: Mapping[str, str]) -> str | None:
+    """The first label that is filled in. In ASReview's own column, a blank means unscreened."""
+    cells = [unguarded(marks[name]) for name in LABEL_HEADERS if name in marks]
+    return next(
+        iter(cells if "asreviewlabel" in marks else sorted(cells, key=lambda cell: not cell)), None
+    )
 
 
 def verdict_of(cell: str) -> str | None:
@@ -44,24 +49,30 @@ def verdict_of(cell: str) -> str | None:
 
 
 def tags_in(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (" ".join(t.split()) for t in re.split("[,;]", text)))))
+    return tuple(
+        dict.fromkeys(filter(None, (" ".join(t.lower().split()) for t in re.split("[,;]", text))))
+    )
 
 
 def read(marks: Mapping[str, str] | None) -> Earlier:
-    marks = marks or {}
+    marks = {name: CONTROL_CHARACTERS.sub("", cell) for name, cell in (marks or {}).items()}
     notes = marks.get("notes", "")
-    if rayyan := dict(RAYYAN_FIELD.findall(notes)):
-        votes = RAYYAN_VOTE.findall(rayyan.get("INCLUSION", ""))
+    rayyan, found, cell = (
+        dict(RAYYAN_FIELD.findall(notes)),
+        ASREVIEW_NOTE.search(notes),
+        label_in(marks),
+    )
+    if votes := RAYYAN_VOTE.findall(rayyan.get("INCLUSION", "")):
         verdicts = {name: verdict for name, word in votes if (verdict := verdict_of(word))}
         reason = rayyan.get("EXCLUSION-REASONS", "").partition(",")[0].strip()
         own_notes = notes.partition("USER-NOTES:")[2].strip()
         return Earlier(verdicts, reason, own_notes, tags_in(rayyan.get("LABELS", "")))
-    found = ASREVIEW_NOTE.search(notes)
-    _, cell = label_in(marks) or ("", found[0] if found else "")
-    if not (verdict := verdict_of(cell)):
-        return Earlier({}, unknown=cell if verdict is None else "")
+    marks |= dict(OWN_NOTE.findall(notes)) if found else {}
+    label = cell or (found[0] if found else "")
+    if not (verdict := verdict_of(label)):
+        return Earlier({}, unknown=label if verdict is None else "")
     reason, note, tags = (
         unguarded(next(filter(None, map(marks.get, names)), ""))
-        for names in (("reason", "exclusionreason"), ("asreviewnote", "note"), ("tags",))
+        for names in (REASON_HEADERS, ["asreviewnote", "note", *["notes"] * bool(cell)], ["tags"])
     )
     return Earlier({"": verdict}, reason, note, tags_in(tags))

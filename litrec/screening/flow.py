@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 
 from corpus.errors import Refusal
 from litrec.screening.decisions import changing
-from litrec.screening.models import Record, Review, Source, Stage, State
+from litrec.screening.models import Record, Review, Source, Stage, State, Way
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Flow:
     unscreened: int
     screened: int
     excluded: int
+    excluded_in_bulk: int
     # A conflict, a maybe, or one of two decisions.
     undecided: int
     sought: int
@@ -57,6 +58,9 @@ def flow_of(review: Review) -> Flow:
             tally(shown, "state_2"),
             tally(shown.filter(state_2=State.EXCLUDE), "reason_2"),
         )
+        in_bulk = (
+            review.in_stage(Stage.ABSTRACT).filter(state_1=State.EXCLUDE, way=Way.BULK).count()
+        )
         duplicates = review.records.exclude(duplicate_of=None).count()
 
     def undecided(states: Counter[str]) -> int:
@@ -69,6 +73,7 @@ def flow_of(review: Review) -> Flow:
         unscreened=first[State.OPEN],
         screened=first.total() - first[State.OPEN],
         excluded=first[State.EXCLUDE],
+        excluded_in_bulk=in_bulk,
         undecided=undecided(first),
         sought=first[State.INCLUDE],
         not_retrieved=second[State.MISSING],

@@ -187,8 +187,9 @@ def store(source: Source, haul: Haul) -> bool:
         is_unscreened = review.records.filter(
             source=source, duplicate_of=None, state_1=State.OPEN
         ).exists()
-        arrival = {"served_at_arrival": review.served} if is_unscreened and not is_late else {}
-        review.touch(records_version=F("records_version") + 1, **arrival)
+        if is_unscreened and not is_late:
+            Source.objects.filter(pk=source.pk).update(served_before=review.served)
+        review.touch(records_version=F("records_version") + 1)
         conclude(source, haul, labels)
     return True
 

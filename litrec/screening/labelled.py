@@ -20,7 +20,7 @@ def label_of(entry: Statement | readers.Rejected, row: int) -> bool:
         {"labelincluded": marks["labelincluded"]} if "labelincluded" in marks else marks
     )
     if (verdicts := {*found.verdicts.values()}) not in ({"include"}, {"exclude"}):
-        if not (found.verdicts or earlier.label_in(marks)):
+        if not found.verdicts and earlier.label_in(marks) is None:
             raise Refusal("The file needs a column label_included, with 1 or 0 in every row.")
         raise Refusal(f"Row {row} has the label “{found.unknown[:40]}”, and needs 1 or 0.")
     return verdicts == {"include"}

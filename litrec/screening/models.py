@@ -60,7 +60,10 @@ class Review(models.Model):
     reasons = models.JSONField(default=usual_reasons)
     reviewers_needed = models.IntegerField(default=1)
     blind_from = models.IntegerField(default=NO_STAGE, help_text="The first stage that is blind.")
-    unblinded = models.JSONField(default=dict, help_text="By stage, the day it was first opened.")
+    unblinded = models.JSONField(
+        default=dict,
+        help_text="By stage, when it was first opened: the day, and the last decision.",
+    )
     recall = models.IntegerField(default=Goal().recall)
     confidence = models.IntegerField(default=Goal().confidence)
     created = models.DateTimeField(auto_now_add=True)
@@ -68,7 +71,6 @@ class Review(models.Model):
     version = models.IntegerField(default=1, help_text="It grows with all that ranking uses.")
     records_version = models.IntegerField(default=1, help_text="It grows with the set of records.")
     served = models.IntegerField(default=0, help_text="The last position given to a record.")
-    served_at_arrival = models.IntegerField(default=0, help_text="That, when records last came.")
 
     def __str__(self) -> str:
         return self.title
@@ -132,7 +134,9 @@ class Source(models.Model):
     name = models.TextField(help_text="The database, as the flow diagram names it.")
     query = models.TextField(blank=True)
     scope = models.TextField(blank=True, help_text="The file's name, or what was searched.")
-    searched = models.DateField()
+    added = models.DateField(auto_now_add=True)
+    searched = models.DateField(null=True, help_text="For a file, only if it was given.")
+    served_before = models.IntegerField(default=0, help_text="Positions given before it came.")
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
     content = models.BinaryField(default=b"", help_text="The file or the ids, until it is read.")
     takes_labels = models.BooleanField(default=True)
@@ -165,7 +169,7 @@ class Record(models.Model):
     state_2 = models.CharField(max_length=10, choices=State, default=State.OPEN)
     reason_1 = models.TextField(blank=True)
     reason_2 = models.TextField(blank=True)
-    is_drawn = models.BooleanField(default=False, help_text="It counts towards stopping.")
+    way = models.CharField(max_length=10, blank=True, help_text="How its first stage was resolved.")
     may_be_relevant = models.BooleanField(default=False, help_text="Someone has said so.")
 
     class Meta:

@@ -86,8 +86,12 @@ def rank(review: Review) -> None:
 
 
 def rank_outdated() -> None:
-    outdated = Review.to_rank()
-    for review_id in outdated.values_list("pk", flat=True):
-        with suppress(Busy, NotFound), library_lock(f"review-{review_id}-ranking", wait=False):
-            while review := outdated.filter(pk=review_id).first():
-                rank(review)
+    """In turns, so that no busy review holds up another."""
+    outdated, is_working = Review.to_rank(), True
+    while is_working:
+        is_working = False
+        for review_id in outdated.values_list("pk", flat=True):
+            with suppress(Busy, NotFound), library_lock(f"review-{review_id}-ranking", wait=False):
+                for review in outdated.filter(pk=review_id):
+                    rank(review)
+                    is_working = True

@@ -1,10 +1,11 @@
 """Starting a review, its protocol and its team."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -16,7 +17,16 @@ from corpus.typed import checked_line, checked_text
 from litrec.people.naming import people_named
 from litrec.screening.decisions import LONGEST_REASON, changing, settle
 from litrec.screening.learning.stopping import PER_CENTS, Goal
-from litrec.screening.models import NO_STAGE, Member, Review, Stage, State, usual_reasons
+from litrec.screening.models import (
+    NO_STAGE,
+    Decision,
+    Member,
+    Review,
+    Stage,
+    State,
+    Way,
+    usual_reasons,
+)
 
 MOST_REVIEWS, MOST_WORDS, MOST_REASONS = 200, 200, 30
 LONGEST_TITLE, LONGEST_TEXT = 300, 10_000
@@ -114,6 +124,9 @@ def revise(lead: Member, protocol: Protocol) -> None:
         review.touch(**fields, **({"blind_from": blind_from(protocol)} if is_other_mode else {}))
         review.refresh_from_db()
         if is_other_mode:
+            # In single screening, everyone sees what has been decided.
+            made = Decision.objects.filter(member__review=review).exclude(way=Way.IMPORTED)
+            note_opened(review, set(made.values_list("stage", flat=True)))
             decided = review.in_stage(Stage.ABSTRACT).exclude(
                 state_1=State.OPEN, state_2=State.OPEN
             )
@@ -126,8 +139,14 @@ def set_blind(lead: Member, first_blind_stage: int) -> None:
     with changing(review):
         if review.reviewers_needed == 1 or not 1 <= first_blind_stage <= NO_STAGE:
             raise Refusal("Only double screening is blind.")
-        opened = {str(stage): f"{timezone.now():%Y-%m-%d}" for stage in range(1, first_blind_stage)}
-        review.touch(blind_from=first_blind_stage, unblinded=opened | review.unblinded)
+        review.touch(blind_from=first_blind_stage)
+        note_opened(review, range(1, first_blind_stage))
+
+
+def note_opened(review: Review, stages: Iterable[int]) -> None:
+    last = Decision.objects.filter(member__review=review).aggregate(id=Max("pk", default=0))["id"]
+    opened = {str(stage): [f"{timezone.now():%Y-%m-%d}", last] for stage in stages}
+    review.touch(unblinded=opened | review.unblinded)
 
 
 def invite(lead: Member, names: str) -> None:

@@ -2,23 +2,26 @@
 
 import re
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from corpus.errors import Refusal
 from litrec.screening.decisions import require_open
 from litrec.screening.models import UNRESOLVED, Record, Remark, State, Vote
+from litrec.screening.serving import left_for
 from litrec.screening.sight import Sight
 from litrec.screening.texts import searchable
 
 TO_RESOLVE = "unresolved"
-MOST_WORDS = 20
+MOST_WORDS = 50
 
 
 @dataclass(frozen=True)
 class Selection:
     stage: int = 1
-    # Words or "quoted phrases" that must all occur; one with a minus before it must not.
+    # Alternatives, parted by commas or OR, of words that must all occur. A minus rules one out.
     q: str = ""
     state: str = ""
     mine: str = ""
@@ -26,17 +29,23 @@ class Selection:
     tag: str = ""
 
     def by_words(self, records: QuerySet[Record]) -> QuerySet[Record]:
-        typed = re.sub("[“”]", '"', self.q)
-        if len(terms := re.findall(r'(-?)(?:"([^"]+)"|([^\s"]+))', typed)) > MOST_WORDS:
+        terms = re.findall(r'(-?)(?:"([^"]+)"|(,|[^\s",]+))', re.sub("[“”]", '"', self.q))
+        if len(terms) > MOST_WORDS:
             raise Refusal(f"Filter by up to {MOST_WORDS} words.")
+        alternatives = [Q()]
         for minus, phrase, word in terms:
             # Whole words, so that a bulk exclusion of "rat" spares "ratio".
             whole = searchable(phrase or word)
             holds = Q(
                 text__words__contains=whole.rstrip() if (phrase or word).endswith("*") else whole
             )
-            records = records.filter(~holds if minus else holds)
-        return records
+            if word in (",", "OR"):
+                alternatives.append(Q())
+            elif minus:
+                records = records.exclude(holds)
+            elif word != "AND":
+                alternatives[-1] &= holds
+        return records.filter(reduce(or_, alternatives))
 
     def records(self, sight: Sight) -> QuerySet[Record]:
         review, stage = sight.review, self.stage
@@ -62,6 +71,11 @@ class Selection:
         if self.tag:
             records = records.filter(pk__in=tagged(sight).get(self.tag, []))
         return records
+
+    def for_bulk(self, sight: Sight) -> QuerySet[Record]:
+        """What "all" means. Decided records count only where the filter asks for a decision."""
+        records = self.records(sight)
+        return records if self.state or self.mine else records & left_for(sight.member, self.stage)
 
     def ids(self, sight: Sight) -> list[int]:
         """By rank. Those that have none come last."""

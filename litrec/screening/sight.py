@@ -136,7 +136,12 @@ class Sight:
     def ranks(self) -> dict[int, int]:
         """The order in which records were served, and then that in which they would be."""
         served = self.review.in_stage(Stage.ABSTRACT).filter(position__gt=0).order_by("position")
-        ids = dict.fromkeys(
-            [*served.values_list("pk", flat=True), *ranked_ids(self.review).tolist()]
-        )
+        if self.review.is_blind(Stage.ABSTRACT):  # The rest moves with a colleague's decisions.
+            ids = dict.fromkeys(
+                served.filter(votes__member=self.member).values_list("pk", flat=True)
+            )
+        else:
+            ids = dict.fromkeys(
+                [*served.values_list("pk", flat=True), *ranked_ids(self.review).tolist()]
+            )
         return {pk: rank for rank, pk in enumerate(ids, 1)}

@@ -20,7 +20,7 @@ from ingest import submit
 from ingest.pubmed import identifiers
 from litrec.screening import duplicates
 from litrec.screening.decisions import changing
-from litrec.screening.models import Decision, Member, Record, Review, Source, Way
+from litrec.screening.models import Decision, Member, Record, Remark, Review, Source, Way
 from search import index, restating
 from search.asked import Asked
 from search.results import Results
@@ -58,6 +58,21 @@ def from_pubmed(review: Review, query: str, is_living: bool = False) -> Source:
         return add(review, Source.Kind.PUBMED, name="PubMed", query=query, next_due=due)
 
 
+def origin(name: str, query: str, searched: date | None) -> dict[str, Any]:
+    return {
+        "name": checked_line(name, "database’s name", LONGEST_NAME),
+        "query": checked_text(query, "search", submit.LONGEST_QUERY),
+        "searched": searched,
+    }
+
+
+def describe(source: Source, name: str, query: str, searched: date | None) -> None:
+    """Where a file came from. litrec knows that of the other kinds."""
+    fields = origin(name, query, searched)
+    fields["name"] = fields["name"] or source.scope
+    Source.objects.filter(pk=source.pk, kind=Source.Kind.FILE).update(**fields)
+
+
 def from_files(
     review: Review,
     files: Sequence[UploadedFile],
@@ -70,12 +85,7 @@ def from_files(
         raise Refusal("Choose a file.")
     if sum(each.size or 0 for each in files) > MOST_BYTES:
         raise Refusal(f"This is over the limit of {MOST_BYTES >> 20} MB. Upload it in parts.")
-    shared = {
-        "name": checked_line(name, "database’s name", LONGEST_NAME),
-        "query": checked_text(query, "search", submit.LONGEST_QUERY),
-        "searched": searched or timezone.now().date(),
-        "takes_labels": takes_labels,
-    }
+    shared = origin(name, query, searched) | {"takes_labels": takes_labels}
     with changing(review):
         return [
             add(
@@ -140,7 +150,7 @@ def from_known(member: Member, typed: str) -> Source:
     return add(
         member.review,
         Source.Kind.KNOWN,
-        name="Known papers",
+        name="Known papers (other methods)",
         content=msgspec.json.encode([ids, *lacking]),
         closed_corpora=closed_corpora_of(member.review, scope, ids),
     )
@@ -193,6 +203,13 @@ def remove(source: Source) -> None:
         ):
             heir = heirs.setdefault(first, pk)
             Record.objects.filter(pk=pk).update(duplicate_of=None if heir == pk else heir)
+        for remark in Remark.objects.filter(record__in=own).exclude(member__user=None):
+            if heir := heirs.get(remark.record_id, 0):
+                remark.member.remarks.get_or_create(
+                    record_id=heir,
+                    stage=remark.stage,
+                    defaults={"note": remark.note, "tags": remark.tags},
+                )
         others.filter(resembles__in=own).update(resembles=None)
         source.delete()
         duplicates.regrouped(review, {*changed, *heirs.values()})

@@ -1,6 +1,5 @@
 """The digest's settings, unsubscribing, and the Atom feeds."""
 
-import re
 from itertools import islice
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
@@ -14,13 +13,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from corpus.guards import for_members
+from corpus.typed import UNPRINTABLE
 from litrec.feeds import arrivals, subscribers
 from litrec.feeds.models import Interest, Subscriber
 from litrec.feeds.reader import Reader
 from litrec.people import links
 
 ATOM_ENTRIES = 200
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @for_members
@@ -65,7 +64,7 @@ def atom(request: HttpRequest, secret: str) -> HttpResponse:
         return uuid5(NAMESPACE_URL, repr((interest.created.timestamp(), interest.pk, *parts))).urn
 
     def clean(text: str) -> str:
-        return NOT_IN_XML.sub(" ", text)
+        return UNPRINTABLE.sub(" ", text)
 
     title, address = clean(f"litrec: {interest}"), site + interest.get_absolute_url()
     feed = feedgenerator.Atom1Feed(

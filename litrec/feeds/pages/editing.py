@@ -6,7 +6,6 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import Group
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -17,7 +16,7 @@ from corpus import citation, papers
 from corpus.errors import Refusal
 from corpus.guards import for_admins, for_members
 from corpus.twins import twins_of
-from corpus.typed import number_in
+from corpus.typed import number_in, page_of
 from litrec.feeds import following, interests, own_papers, subscribers
 from litrec.feeds.models import FollowRule, Interest
 from litrec.feeds.reader import Reader
@@ -69,7 +68,7 @@ def rated_page(request: HttpRequest, reader: Reader, interest: Interest) -> dict
         *(("own", pk) for pk in own),
         *(("disliked", pk) for pk in disliked),
     ]
-    page = Paginator(listed, RATED_A_PAGE).get_page(number_in(request.GET, "page"))
+    page = page_of(listed, RATED_A_PAGE, request.GET)
     loaded = {
         p.id: p for p in papers.load(reader.scope, [pk for kind, pk in page if kind != "own"])
     }

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -14,7 +13,7 @@ from corpus import papers
 from corpus.access import visible_to
 from corpus.errors import Refusal
 from corpus.guards import for_members
-from corpus.typed import number_in
+from corpus.typed import number_in, page_of
 from litrec.feeds import lists, reactions, retractions
 from litrec.feeds.models import ReadingList
 from litrec.feeds.reader import Reader, paper_ids
@@ -100,7 +99,7 @@ def one(request: HttpRequest, id: int) -> HttpResponse:
                 raise
             context["refusal"] = refusal
     rows, unavailable = lists.rows_of(scope, shown)
-    page = Paginator(rows, A_PAGE).get_page(number_in(request.GET, "page"))
+    page = page_of(rows, A_PAGE, request.GET)
     by_id = {row.paper_id: row for row in page}
     context |= listing(papers.load(scope, by_id))
     for row in context["rows"]:
@@ -134,7 +133,7 @@ def hidden(request: HttpRequest) -> HttpResponse:
         reactions.react(reader, paper, "unhide")
         return redirect(request.get_full_path())
     ids = reader.current(paper_ids(reader.user.seen.filter(is_hidden=True)))
-    page = Paginator(ids, A_PAGE).get_page(number_in(request.GET, "page"))
+    page = page_of(ids, A_PAGE, request.GET)
     return render(
         request, "feeds/hidden.html", {"page": page, "papers": papers.load(reader.scope, page)}
     )

@@ -3,7 +3,6 @@
 from datetime import date
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
@@ -12,7 +11,7 @@ from django.utils import timezone
 from corpus import queues
 from corpus.access import visible_to
 from corpus.errors import Refusal
-from corpus.typed import number_in
+from corpus.typed import number_in, page_of
 from litrec.screening import duplicates, reviews, sources, tasks, texts
 from litrec.screening.models import Member, Source, Stage
 from litrec.screening.pages.frame import for_the_team, page
@@ -47,6 +46,9 @@ def change(request: HttpRequest, member: Member) -> None:
         sources.from_library(member, read_search(given, visible_to(member.user), member.user)[0])
     elif kind == Source.Kind.KNOWN:
         sources.from_known(member, given.get("ids", ""))
+    elif "describe" in given:
+        source = sources.one(review, number_in(given, "describe"))
+        sources.describe(source, given.get("name", ""), given.get("strategy", ""), day_in(given))
     elif "again" in given:
         sources.look_again(sources.one(review, number_in(given, "again")))
     elif "living" in given:
@@ -103,8 +105,8 @@ def pairs(request: HttpRequest, member: Member) -> HttpResponse:
     )
     removed = review.records.exclude(duplicate_of=None).values_list("pk", "duplicate_of")
     shows_removed = "removed" in request.GET or not doubts.exists()
-    shown = Paginator((removed if shows_removed else doubts).order_by("pk"), PAIRS_A_PAGE).get_page(
-        number_in(request.GET, "page")
+    shown = page_of(
+        (removed if shows_removed else doubts).order_by("pk"), PAIRS_A_PAGE, request.GET
     )
     ids = [pk for pair in shown for pk in pair]
     said, origins = (

@@ -4,13 +4,12 @@ import secrets
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 
 from corpus import queues
 from corpus.errors import Refusal
-from corpus.typed import number_in
+from corpus.typed import number_in, page_of
 from litrec.screening import decisions, exports, tasks
 from litrec.screening.advice import counted
 from litrec.screening.decisions import Choice
@@ -34,7 +33,7 @@ def in_bulk(request: HttpRequest, member: Member, selection: Selection) -> None:
         undone = decisions.undo(member, given.get("undo", ""))
         messages.success(request, f"{counted(len(undone), 'decision is', 'decisions are')} undone.")
         return
-    records = selection.records(Sight(member))
+    records = selection.for_bulk(Sight(member))
     if "all" not in given:
         ticked = [number_in({"id": each}, "id") for each in given.getlist("record")]
         records = member.review.records.filter(pk__in=ticked)
@@ -57,7 +56,7 @@ def listed(request: HttpRequest, member: Member) -> HttpResponse:
         except Refusal as refusal:
             context["refusal"] = refusal
     sight, stage = Sight(member), selection.stage
-    shown = Paginator(selection.ids(sight), A_PAGE).get_page(number_in(request.GET, "page"))
+    shown = page_of(selection.ids(sight), A_PAGE, request.GET)
     states = [each for each in State if each != State.MISSING or stage == Stage.FULL_TEXT]
     latest = decisions.latest(member, stage)
     context |= {
@@ -80,6 +79,7 @@ def listed(request: HttpRequest, member: Member) -> HttpResponse:
         "own_states": [(s.value, s.label) for s in states if s not in (State.CONFLICT, State.HALF)],
         "sources": review.sources.defer("content").filter(status=Source.Status.DONE),
         "tags": list(tagged(sight)),
+        "bulk_size": selection.for_bulk(sight).count(),
         "key": secrets.token_hex(16),
         "formats": exports.OFFERED,
     }

@@ -10,7 +10,7 @@ from django.utils.http import content_disposition_header
 from corpus.errors import NotFound
 from litrec.middleware import POLICY
 from litrec.screening import diagram, exports, methods, reviews, serving
-from litrec.screening.advice import Advice, advice_on
+from litrec.screening.advice import Advice, Urn, advice_for
 from litrec.screening.agreement import agreements
 from litrec.screening.flow import flow_of, tally
 from litrec.screening.models import Member, Review, Stage, State, Vote
@@ -58,12 +58,15 @@ def stage_of(member: Member, stage: Stage) -> dict[str, Any]:
 @for_the_team
 def summary(request: HttpRequest, member: Member) -> HttpResponse:
     review = member.review
-    advice, reached = advice_on(review), list(Stage)[: 1 if review.is_blind(Stage.ABSTRACT) else 2]
+    advice, reached = advice_for(member), list(Stage)[: 1 if review.is_blind(Stage.ABSTRACT) else 2]
     context: dict[str, Any] = {
         "advice": advice,
         "curve": curve_of(advice),
         "stages": [stage_of(member, each) for each in reached],
     }
+    if advice.labels and not review.goal.is_met(advice.p or 0):
+        urn = Urn(review)
+        context["distance"] = urn.distance(urn.of_the_team()[0])
     context["failed"] = review.sources.filter(status="failed").exists()
     return page(request, member, "summary", context)
 
@@ -76,7 +79,7 @@ def report(request: HttpRequest, member: Member) -> HttpResponse:
         context["boxes"] = ". ".join(
             line for row in diagram.boxes_of(flow) for box in row for line in box
         )
-        context["methods"] = methods.paragraph(review, flow)
+        context["methods"] = methods.paragraph(member, flow)
         context["is_full_text_blind"] = review.is_blind(Stage.FULL_TEXT)
     return page(request, member, "report", context)
 

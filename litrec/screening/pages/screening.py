@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from corpus.errors import Refusal
 from corpus.typed import number_in
 from litrec.screening import decisions, enrichment, remarks, serving, tasks, texts
-from litrec.screening.advice import advice_on
+from litrec.screening.advice import advice_for
 from litrec.screening.decisions import Choice
 from litrec.screening.marking import Marked
 from litrec.screening.models import UNRESOLVED, Member, Record, Source, Stage, State, Way
@@ -69,7 +69,11 @@ def carried_out(member: Member, stage: int, given: QueryDict) -> Record | None:
         remarks.write(member, record_id, stage, given.get("note"), given.get("tags"))
     if action == "decide":
         choice = Choice(
-            stage, given.get("verdict", ""), given.get("reason", ""), bool(given.get("final"))
+            stage,
+            given.get("verdict", ""),
+            given.get("reason", ""),
+            bool(given.get("final")),
+            number_in(given, "seen"),
         )
         decisions.decide(member, key, record_id, choice)
         tasks.rank_if_due(member.review, choice.verdict == State.INCLUDE)
@@ -81,7 +85,8 @@ def carried_out(member: Member, stage: int, given: QueryDict) -> Record | None:
             and serving.left_for(member, first.stage).filter(pk=record.pk).exists()
         ):
             serving.offer(member, first.stage, record.pk)
-        return None if others else record
+        is_in_stage = member.review.in_stage(stage).filter(pk=record.pk).exists()
+        return record if is_in_stage and not others else None
     return None
 
 
@@ -109,6 +114,7 @@ def card_of(member: Member, stage: int, record: Record) -> dict[str, Any]:
         "text": Marked(member.review, row.citation, enrichment.entities_of(record.pk)),
         "own_remark": next(iter(own), None),
         "other_remarks": [each for each in row.remarks if each not in own],
+        "seen": max((each.pk for each in view.log), default=0),
         "is_final": view.state in UNRESOLVED or any(each.is_final for each in view.votes),
     }
 
@@ -129,7 +135,7 @@ def act(request: HttpRequest, member: Member) -> HttpResponse:
     else:
         context["is_being_filled"] = review.sources.filter(status=Source.Status.WAITING).exists()
         context["is_held"] = mode == SERVE and serving.left_for(member, stage).exists()
-    if latest := decisions.latest(member, stage):
+    if (latest := decisions.latest(member, stage)) and (latest.is_final or mode != RESOLVE):
         context |= {
             "latest": latest,
             "latest_title": texts.citations_of([latest.record_id])[latest.record_id].title,
@@ -144,6 +150,6 @@ def act(request: HttpRequest, member: Member) -> HttpResponse:
 def progress(request: HttpRequest, member: Member) -> HttpResponse:
     """Fetched apart from the records, which then need not wait for it."""
     decisions.require_open(member.review, stage := stage_in(request.GET))
-    advice = advice_on(member.review) if stage == Stage.ABSTRACT else None
+    advice = advice_for(member) if stage == Stage.ABSTRACT else None
     context = {"advice": advice, "left": serving.left_for(member, stage).count()}
     return render(request, "screening/progress.html", context)

@@ -16,6 +16,7 @@ from tests.litrec.screening.records import as_csv, is_relevant, made_up, unlabel
 def test_the_question_ranks_first_and_then_the_decisions_do(lead):
     lead.start()
     lead.upload(unlabelled(made_up(60)))
+    assert lead.get("records/").context["page"].number == 1
     served = []
     for _ in range(10):
         served += [is_relevant(each["title"]) for each in lead.screen(1)]
@@ -99,6 +100,7 @@ def test_nothing_that_a_colleague_decides_shows_under_the_blind(lead, second):
     agreed = all_that_second_sees()
     for verdict in ("include", "maybe"):
         lead.decide(record, verdict, note=verdict, tags=[verdict])
+        tasks.sweep()
         assert all_that_second_sees() == agreed
     second.api("/decisions", "POST", 400, record=record, verdict="include", is_final=True)
     assert "Only a lead" in second.post("settings/", blind_from=2).text
@@ -123,6 +125,10 @@ def test_a_pair_screens_resolves_and_reports(lead, second):
             person.decide(pk, verdict, stage=2, reason="Wrong dose")
     assert lead.api("/report")["flow"]["assessed"] == 0
     lead.post("settings/", blind_from=3)
+
+    key = second.decide(included[1], "exclude", stage=2, reason="Wrong age")["key"]
+    assert lead.states("2")[included[1]] == "conflict"
+    second.api(f"/decisions/{key}", "DELETE", 204)
 
     report = lead.api("/report")
     expected = {"identified": 14, "duplicates": 2, "unscreened": 3, "screened": 9, "undecided": 1}
@@ -171,8 +177,53 @@ def test_only_resolved_decisions_in_the_order_served_make_it_safe_to_stop(lead):
     assert "conflicts and maybes" in lead.api()["stopping"]["sentence"]
     lead.api(f"/decisions/{key}", "DELETE", 204)
     assert lead.may_stop
-    lead.upload(unlabelled(made_up(81)[80:]))
+    wrong = lead.upload(unlabelled(made_up(81)[80:]))
     assert not lead.may_stop
+    lead.post("sources/", remove=wrong.pk)
+    assert lead.may_stop
+
+    key = lead.bulk("maybe", state="open")
+    assert not lead.may_stop
+    lead.post("records/", undo=key)
+    lead.bulk("exclude", state="open")
+    assert "cannot vouch" in lead.api()["stopping"]["sentence"]
+    assert "The stopping rule was" in lead.api("/report")["methods"]
+
+
+def test_two_who_resolve_at_once_override_only_what_they_saw(lead, second):
+    lead.start(colleagues="second", reviewers_needed=2)
+    lead.upload(unlabelled(made_up(3)))
+    one, other, _ = lead.states()
+    for person, verdicts in {lead: ("include", "include"), second: ("exclude", "include")}.items():
+        for pk, verdict in zip((one, other), verdicts, strict=True):
+            person.decide(pk, verdict)
+    lead.post("settings/", reviewers_needed=1)
+    assert "two reviewers, blind to each other’s decisions until" in lead.api("/report")["methods"]
+    agreement = lead.api("/report")["agreement"]
+    form = {
+        "action": "decide",
+        "record": one,
+        "final": 1,
+        "seen": lead.post("act/", mode="resolve").context["seen"],
+    }
+    for key in ("a" * 8, "b" * 8):
+        lead.post("act/", key=key, verdict="include", **form)
+    assert Decision.objects.filter(is_final=True).count() == 1
+    second.post("act/", key="c" * 8, verdict="exclude", **form)
+    assert lead.states()[one] == "conflict"
+    lead.bulk("exclude", state="unresolved")
+    assert lead.states()[one] == "exclude"
+    lead.decide(one, "exclude")
+    assert lead.api("/report")["agreement"] == agreement
+
+
+def test_undoing_a_replaced_decision_leaves_the_latest(lead):
+    lead.start()
+    lead.upload(unlabelled(made_up(1)))
+    [record] = lead.states()
+    keys = [lead.decide(record, each)["key"] for each in ("include", "maybe", "exclude")]
+    lead.api(f"/decisions/{keys[1]}", "DELETE", 204)
+    assert lead.states() == {record: "exclude"}
 
 
 def test_labels_bulk_and_chosen_decisions_never_say_stop(lead):
@@ -199,10 +250,14 @@ def test_the_filter_takes_whole_words_and_a_changed_list_is_not_decided(lead):
         as_csv([{"title": each} for each in ("In the rat", "Odds ratio", "Rat, and human")])
     )
     totals = [
-        lead.api(f"/records?q={q}")["total"] for q in ("RAT", "rat*", "rat -human", '"odds ratio"')
+        lead.api(f"/records?q={q}")["total"]
+        for q in ("RAT", "rat*", "rat -human", '"odds ratio"', "odds, rat -human")
     ]
-    assert totals == [2, 3, 1, 1]
+    assert totals == [2, 3, 1, 1, 2]
     assert "has changed" in lead.post("records/?q=rat", all=1, verdict="exclude", key="k" * 8).text
+    lead.decide(kept := lead.next()["id"], "include")
+    lead.post("records/", all=2, verdict="exclude", key="k" * 8)
+    assert [pk for pk, state in lead.states().items() if state != "exclude"] == [kept]
 
 
 @pytest.mark.parametrize("seed", range(3))

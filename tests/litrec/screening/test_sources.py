@@ -35,6 +35,8 @@ def ris(*lines):
     [
         (ris("ASReview_relevant"), ({"": "include"}, "")),
         (ris("A note", "ASReview_irrelevant"), ({"": "exclude"}, "")),
+        (ris("ASReview_relevant", "RAYYAN-LABELS: a"), ({"": "include"}, "")),
+        ("title,decision,included,Reason for exclusion\nx,,no,Mi\0ce", ({"": "exclude"}, "Mice")),
         (ris("ASReview_not_seen"), ({}, "")),
         (
             ris(
@@ -61,6 +63,10 @@ def test_duplicates_are_listed_fill_each_other_and_can_be_undone(lead):
     lead.upload(
         as_csv([PAPER | {"title": TITLE.upper(), "abstract": "Fewer died.", "label": 0}]), "b.csv"
     )
+    lead.post(
+        "sources/", describe=lead.review.sources.last().pk, name="Embase", searched="2026-03-01"
+    )
+    assert "Embase was searched on 2026-03-01 (1 record)" in lead.api("/report")["methods"]
     assert "“perhaps” is no decision" in lead.get("sources/").text
     assert not Paper.objects.exists()
     assert sorted(lead.states().values()) == ["conflict", "open"]
@@ -75,6 +81,17 @@ def test_duplicates_are_listed_fill_each_other_and_can_be_undone(lead):
     assert lead.states()[kept] == "conflict"
     lead.post("sources/", remove=lead.review.sources.first().pk)
     assert lead.states() == {removed: "exclude"}
+
+
+def test_two_abstracts_with_their_supplements_doi_are_only_doubtful(lead):
+    other = {
+        "title": TITLE.replace("Aspirin", "Clopidogrel"),
+        "authors": "Example, B",
+        "pages": "90",
+    }
+    lead.start()
+    lead.upload(as_csv([each | {"doi": "10.5555/s1"} for each in (PAPER, PAPER | other)]))
+    assert (len(lead.states()), lead.get("duplicates/").context["doubts"]) == (2, 1)
 
 
 def test_one_persons_opposite_decisions_on_duplicates_are_a_conflict(lead):
@@ -112,7 +129,7 @@ def test_a_snapshot_of_the_library_outlasts_its_corpus(filled, lead):
     ingest_tasks.store()
     assert not filled.papers()
     report = lead.api("/report")
-    assert report["flow"]["sources"] == {"Local library": 2, "Known papers": 1}
+    assert report["flow"]["sources"] == {"Local library": 2, "Known papers (other methods)": 1}
     assert f"“aspirin[ti] OR statins[ti]” on {source.searched} (2 records)" in report["methods"]
     [known] = lead.api("/records?state=include")["results"]
     card = lead.post("act/", mode="one", record=known["id"]).text
@@ -128,7 +145,7 @@ def test_uploads_get_entities_and_vectors(lead):
     while ingest_tasks.others_worked(blocked):
         pass
     tasks.sweep()
-    assert "MiniLM" in lead.api("/report")["methods"]
+    assert "MiniLM" in Ranking.objects.get().encoder
     assert (
         "entity chemical"
         in lead.post(
@@ -161,5 +178,8 @@ def test_a_living_review_follows_pubmed_and_new_records_reopen_it(lead, pubmed):
         tasks.sweep()
     assert lead.api("/report")["flow"]["sources"] == {"PubMed": before + 1}
     assert "1 added record needs screening" in lead.api()["stopping"]["sentence"]
-    lead.decide(lead.next()["id"], "exclude")
+    key = lead.bulk("exclude", state="open")
+    assert not lead.may_stop
+    lead.post("records/", undo=key)
+    lead.decide(lead.api("/records?state=open")["results"][0]["id"], "exclude")
     assert lead.may_stop

@@ -10,6 +10,8 @@ from corpus.command import LibraryCommand
 from corpus.errors import Refusal
 from corpus.models import Stage
 from litrec.screening import labelled, meaning
+from litrec.screening.learning.features import Features
+from litrec.screening.learning.simulation import simulate
 from litrec.screening.learning.stopping import PER_CENTS, Goal
 
 
@@ -49,9 +51,6 @@ class Command(LibraryCommand):
         priors, question = options["priors"], options["question"]
         if beyond := [row for row in priors if row >= len(labels)]:
             raise Refusal(f"There is no row {beyond[0]}: the rows are 0 to {len(labels) - 1}.")
-        from litrec.screening.learning.features import Features
-        from litrec.screening.learning.simulation import simulate
-
         start, encoder = time.perf_counter(), engines.encoder(engines.chosen_name(Stage.ENCODED))
         vectors = meaning.of_records(encoder, citations)
         self.note(f"Encoded {len(citations):,} records in {time.perf_counter() - start:.1f} s.")
