@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django.core.paginator import Page, Paginator
+from django.http import HttpRequest
 
 from corpus.errors import Refusal
 
@@ -16,8 +17,8 @@ def number_in(given: Any, name: str, most: int = 10**15) -> int:
     return min(int(text), most) if text.isascii() and text.isdecimal() and len(text) < 16 else 0
 
 
-def page_of(items: Any, size: int, given: Any) -> Page:
-    return Paginator(items, size).get_page(number_in(given, "page") or 1)
+def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
+    return Paginator(rows, size).get_page(number_in(request.GET, "page") or 1)
 
 
 def checked_text(text: str, what: str, longest: int) -> str:

@@ -1,10 +1,8 @@
 """The pages of one corpus."""
 
-from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -16,6 +14,7 @@ from corpus.errors import Refusal
 from corpus.guards import for_curators, for_readers
 from corpus.models import Corpus
 from corpus.progress import paper_count, progress
+from corpus.typed import page_of
 from ingest import submit, tasks
 from ingest.models import Import
 from litrec.curation.forms import CorpusForm
@@ -24,12 +23,6 @@ from litrec.curation.selection import from_search
 from search import index
 from search.chart import bars_of
 from search.forms import chosen_results
-
-PAGE_SIZE = 50
-
-
-def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Any:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 @for_readers

@@ -15,7 +15,7 @@ from corpus.curator import CORRECTABLE, Curator
 from corpus.errors import Refusal
 from corpus.guards import for_curators
 from corpus.models import Record
-from litrec.curation.corpora import page_of
+from corpus.typed import page_of
 from litrec.curation.forms import CorrectionForm
 
 PAIRS_A_PAGE = 10

@@ -68,7 +68,7 @@ def rated_page(request: HttpRequest, reader: Reader, interest: Interest) -> dict
         *(("own", pk) for pk in own),
         *(("disliked", pk) for pk in disliked),
     ]
-    page = page_of(listed, RATED_A_PAGE, request.GET)
+    page = page_of(request, listed, RATED_A_PAGE)
     loaded = {
         p.id: p for p in papers.load(reader.scope, [pk for kind, pk in page if kind != "own"])
     }

@@ -99,7 +99,7 @@ def one(request: HttpRequest, id: int) -> HttpResponse:
                 raise
             context["refusal"] = refusal
     rows, unavailable = lists.rows_of(scope, shown)
-    page = page_of(rows, A_PAGE, request.GET)
+    page = page_of(request, rows, A_PAGE)
     by_id = {row.paper_id: row for row in page}
     context |= listing(papers.load(scope, by_id))
     for row in context["rows"]:
@@ -133,7 +133,7 @@ def hidden(request: HttpRequest) -> HttpResponse:
         reactions.react(reader, paper, "unhide")
         return redirect(request.get_full_path())
     ids = reader.current(paper_ids(reader.user.seen.filter(is_hidden=True)))
-    page = page_of(ids, A_PAGE, request.GET)
+    page = page_of(request, ids, A_PAGE)
     return render(
         request, "feeds/hidden.html", {"page": page, "papers": papers.load(reader.scope, page)}
     )

@@ -105,9 +105,7 @@ def pairs(request: HttpRequest, member: Member) -> HttpResponse:
     )
     removed = review.records.exclude(duplicate_of=None).values_list("pk", "duplicate_of")
     shows_removed = "removed" in request.GET or not doubts.exists()
-    shown = page_of(
-        (removed if shows_removed else doubts).order_by("pk"), PAIRS_A_PAGE, request.GET
-    )
+    shown = page_of(request, (removed if shows_removed else doubts).order_by("pk"), PAIRS_A_PAGE)
     ids = [pk for pair in shown for pk in pair]
     said, origins = (
         texts.as_given(ids),

@@ -56,7 +56,7 @@ def listed(request: HttpRequest, member: Member) -> HttpResponse:
         except Refusal as refusal:
             context["refusal"] = refusal
     sight, stage = Sight(member), selection.stage
-    shown = page_of(selection.ids(sight), A_PAGE, request.GET)
+    shown = page_of(request, selection.ids(sight), A_PAGE)
     states = [each for each in State if each != State.MISSING or stage == Stage.FULL_TEXT]
     latest = decisions.latest(member, stage)
     context |= {
