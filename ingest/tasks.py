@@ -44,7 +44,7 @@ def advance() -> None:
             blocked.add(stage)
     deadline = time.monotonic() + SECONDS_A_TASK
     with suppress(Busy):
-        while others_worked(blocked) or pipeline.run_step(Stage.ENCODED, blocked):
+        while others_worked(blocked) | pipeline.run_step(Stage.ENCODED, blocked):
             if time.monotonic() > deadline:
                 queues.wake(advance)
                 return
