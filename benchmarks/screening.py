@@ -13,7 +13,7 @@ from benchmarks import harness
 from biotext import encoders
 from litrec.screening.learning import features, learner
 from litrec.screening.learning.simulation import Simulation, simulate
-from litrec.screening.learning.stopping import Goal
+from litrec.screening.learning.stopping import Goal, first_stop
 
 RUNS = 3
 # What `--choose` tries beside the defaults.
@@ -25,8 +25,8 @@ ALTERNATIVES = {
     "no headings": patch.dict(features.WEIGHTS, headings=0),
     "no pairs": patch.dict(features.WEIGHTS, pairs=0),
     "title 0.2": patch.dict(features.WEIGHTS, title=0.2),
-    "weight 0.015": patch.object(learner, "WEIGHT", 0.015),
-    "weight 0.15": patch.object(learner, "WEIGHT", 0.15),
+    "weight 0.05": patch.object(learner, "WEIGHT", 0.05),
+    "weight 0.5": patch.object(learner, "WEIGHT", 0.5),
 }
 
 
@@ -67,11 +67,14 @@ def report(name: str, scores: list) -> None:
     print(f"{name:44} loss {loss:.4f}  WSS@95 {saved:.3f}", flush=True)
 
 
-def report_stopping(runs: list[tuple[Review, Simulation]]) -> None:
-    recalls = [np.take(r.labels, s.order[: s.stopped_at]).sum() / sum(r.labels) for r, s in runs]
-    saved = np.mean([1 - run.stopped_at / len(run.order) for _, run in runs])
-    print(f"stopping: 95% recall in {sum(each >= 0.95 for each in recalls)} of {len(runs)} runs")
-    print(f"  the least recall {min(recalls):.1%}, work saved {saved:.1%}")
+def report_stopping(name: str, orders: list[list[bool]], priors: int) -> None:
+    """With litrec's bar, and with the plain one of 0.05, which is that of 90% confidence here."""
+    for goal in (Goal(), Goal(confidence=90)):
+        stops = [priors + first_stop(each[priors:], len(each), goal) for each in orders]
+        recalls = np.array([sum(e[:at]) / sum(e) for e, at in zip(orders, stops, strict=True)])
+        saved = 1 - np.mean(np.divide(stops, list(map(len, orders))))
+        print(f"{name}, p < {goal.bar}: 95% recall in {sum(recalls >= 0.95)} of {len(orders)}")
+        print(f"  the least recall {recalls.min():.1%}, work saved {saved:.1%}", flush=True)
 
 
 def report_places(runs: list[tuple[Review, Simulation]]) -> None:
@@ -124,7 +127,9 @@ def main() -> None:
     for name, starts in {"with it": None, "with it, and no starting record": [[]]}.items():
         report(f"  {name}", [scores_of(reviews[n].runs(q, starts)) for n, q in questions.items()])
     pairs = [(reviews[name], run) for name, each in runs.items() for run in each]
-    report_stopping(pairs)
+    report_stopping("ranked", [np.take(r.labels, run.order).tolist() for r, run in pairs], 2)
+    chance = np.random.default_rng(0)
+    report_stopping("shuffled", [chance.permutation(r.labels).tolist() for r, _ in pairs * 4], 0)
     report_places(pairs)
     if options.choose:
         choose(reviews, list(ours.values()))

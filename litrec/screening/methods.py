@@ -79,8 +79,9 @@ def ranking_of(member: Member, flow: Flow) -> list[str]:
         model,
         "The stopping rule was the hypergeometric test of Callaghan and Müller-Hansen (2020, "
         f"doi:10.1186/s13643-020-01521-4), for a recall of {review.recall}% at "
-        f"{review.confidence}% confidence; it {verdict} after {records(len(advice.labels))} "
-        f"screened in the order served ({p}), with {records(flow.unscreened)} not screened.",
+        f"{review.confidence}% confidence, with the threshold halved to {review.goal.bar} since "
+        f"the test was repeated; it {verdict} after {records(len(advice.labels))} screened in the "
+        f"order served ({p}), with {records(flow.unscreened)} not screened.",
     ]
 
 

@@ -77,13 +77,17 @@ class Features:
         scaled.append(YEAR_WEIGHT**0.5 * near_years([each.year for each in citations]))
         self.terms = sparse.hstack(scaled, "csr", np.float32)
         self.size = len(citations)
+        self.has_text = np.array([bool(each.text.strip()) for each in citations])
         self.use_vectors(None)
 
     def use_vectors(self, vectors: Vectors | None) -> None:
         """A record without one has a row of zeros."""
         self.vectors = self.meaning = np.zeros((self.size, 0), np.float32)
-        if vectors is not None and (known := vectors.any(axis=1)).mean() >= LEAST_ENCODED:
-            self.vectors = unit_length(vectors)
+        if vectors is None:
+            return
+        known = vectors.any(axis=1) & self.has_text
+        if known.any() and known.sum() >= LEAST_ENCODED * self.has_text.sum():
+            self.vectors = unit_length(known[:, None] * vectors)
             # What all the records share is the search that found them, and tells none apart.
             centred = known[:, None] * (self.vectors - self.vectors[known].mean(axis=0))
             self.meaning = np.float32(MEANING_WEIGHT**0.5) * unit_length(centred)

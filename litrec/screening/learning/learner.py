@@ -9,11 +9,13 @@ from scipy.sparse.linalg import LinearOperator, cg
 from litrec.screening.learning.features import Features, Scores, standard
 
 # An excluded record's weight against the penalty. The included together weigh as much as those.
-WEIGHT = 0.05
+WEIGHT = 0.15
 INTERCEPT = 3.0
 TOLERANCE, MOST_STEPS = 0.01, 40
 # The question counts this much beside the model at first, and half of that after so many includes.
 QUESTION_WEIGHT, QUESTION_HALVED_AFTER = 1.0, 10
+# A record with no text is as likely as any, and so comes about where the yield falls to the mean.
+PLACE_WITHOUT_TEXT = 0.25
 
 
 def ridge_scores(features: Features, rows: NDArray[np.intp], included: NDArray[np.bool_]) -> Scores:
@@ -52,5 +54,7 @@ def order(
     if question is not None:
         fading = QUESTION_HALVED_AFTER / (QUESTION_HALVED_AFTER + included.sum())
         scores = scores + QUESTION_WEIGHT * fading * question
+    if scores.any():
+        scores[~features.has_text] = np.quantile(scores, 1 - PLACE_WITHOUT_TEXT)
     lots = np.random.default_rng(0).permutation(features.size)
     return lots[np.argsort(-scores[lots], kind="stable")]

@@ -1,7 +1,7 @@
 """The hypergeometric test of Callaghan and Müller-Hansen 2020 (doi 10.1186/s13643-020-01521-4).
 
 It asks how unlikely the latest draws would be if the recall target had been missed. It takes them
-for random ones, which errs on the safe side as long as the ranking is no worse than chance.
+for random ones, which errs on the safe side the more, the better the ranking is.
 """
 
 from bisect import bisect_left
@@ -21,7 +21,8 @@ class Goal(NamedTuple):
 
     @property
     def bar(self) -> float:
-        return (100 - self.confidence) / 100
+        """Half the usual one, since a test that is made after every record errs more often."""
+        return (100 - self.confidence) / 200
 
     def is_met(self, p: float) -> bool:
         return p < self.bar

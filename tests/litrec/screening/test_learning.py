@@ -76,6 +76,13 @@ def test_the_question_alone_ranks_and_a_record_without_an_abstract_is_not_buried
     ) == [0, 1, 2]
 
 
+def test_a_record_with_no_text_comes_before_most_that_look_irrelevant():
+    rows = made_up(100)
+    rows[50] |= {"title": "", "abstract": ""}
+    order = learner.order(features_of(rows), {9: True, 19: True, 0: False, 1: False}, None)
+    assert 10 <= order.tolist().index(50) <= 30
+
+
 def test_simulate_keeps_every_row(shell):
     rows = made_up(120)
     rows[5] |= {"pmid": "", "title": "", "abstract": ""}
@@ -85,7 +92,7 @@ def test_simulate_keeps_every_row(shell):
     assert (result["order"][:2], sorted(result["order"])) == ([9, 0], list(range(120)))
     assert (result["loss"], result["wss95"]) == (0, pytest.approx(0.95 - 11 / 118))
     served = [row % 10 == 9 for row in result["order"][2 : result["stopped_at"]]]
-    assert stopping.p_value(served, 120, 95) < 0.05 <= stopping.p_value(served[:-1], 120, 95)
+    assert stopping.p_value(served, 120, 95) < 0.025 <= stopping.p_value(served[:-1], 120, 95)
     assert "no row 120" in shell.run("simulate", path, "--priors", "120", status=1).stderr
     rows[3]["label_included"] = "perhaps"
     assert (
