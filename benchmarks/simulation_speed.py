@@ -34,7 +34,9 @@ def main() -> None:
             harness.LITREC, "simulate", plain, "--priors", f"{first},{second}", env=library.env
         )
         encoding = float(re.search(r"in ([0-9.]+) s", said)[1])
-        theirs, _ = timed(options.asreview, "simulate", plain, "--prior-idx", first, second)
+        theirs, _ = timed(
+            options.asreview, "simulate", plain, "--prior-idx", first, second, cwd=library.folder
+        )
         print(
             f"{plain.stem:30} {len(labels):5} rows {ours - encoding:5.1f} s, peer {theirs:5.1f} s",
             end="",

@@ -1,13 +1,15 @@
 """Ranking papers for a taste. The page, the digest, the API and the command all use this."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 from pyroaring import BitMap
 
@@ -63,6 +65,18 @@ def retracted_in(index: Snapshot, scope: Scope) -> BitMap:
     return index.words.passing(Filters(scope, chosen=(("retracted", "yes"),)))
 
 
+def theme_key(scope: Scope, nominator: Nominator) -> Hashable:
+    centre = nominator.centre
+    return nominator.index.manifest, scope, centre is not None and centre.tobytes()
+
+
+# A click changes one theme, and the others need not search the whole library again.
+@cached(LRUCache(1000), theme_key, Lock())
+def closeness_in(scope: Scope, nominator: Nominator) -> float:
+    """Before any filter, which would lower the bar to whatever it leaves."""
+    return nominator.closeness_of_nth(nominator.index.words.passing(Filters(scope)), NEAREST)
+
+
 class Recommender:
     def __init__(self, space: Space, taste: Taste, filters: Filters) -> None:
         self.space, self.index, self.taste, self.filters = space, space.index, taste, filters
@@ -97,9 +111,7 @@ class Recommender:
 
     def theme_of(self, places: list[int]) -> Theme:
         nominator = Nominator(self.space, [self.examples[place] for place in places])
-        # Before the filters, which would lower the bar to whatever they leave.
-        library = self.index.words.passing(Filters(self.filters.scope))
-        closeness = helpers.submit(nominator.closeness_of_nth, library, NEAREST)
+        closeness = helpers.submit(closeness_in, self.filters.scope, nominator)
         return Theme(places, self.weights[places].sum(), nominator, closeness)
 
     def nominated(self, pool: BitMap, limit: int) -> set[int]:
