@@ -20,6 +20,7 @@ RUNS = 3
 ALTERNATIVES = {
     "no vectors": patch.object(features, "MEANING_WEIGHT", 0),
     "vectors 0.3": patch.object(features, "MEANING_WEIGHT", 0.3),
+    "no neighbours": patch.object(learner, "NEIGHBOURS_WEIGHT", 0),
     "no years": patch.object(features, "YEAR_WEIGHT", 0),
     "no authors": patch.dict(features.WEIGHTS, authors=0),
     "no headings": patch.dict(features.WEIGHTS, headings=0),

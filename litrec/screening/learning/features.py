@@ -1,6 +1,7 @@
 """A review's records as one matrix, in blocks of words, headings, authors, years and meaning."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +22,8 @@ QUESTION_MEANING = 1.0
 MOST_AUTHORS = 30
 # With fewer vectors than this, having one would itself move a record.
 LEAST_ENCODED = 0.9
+# The work of finding neighbours grows with the square, and those from a sample do not help.
+NEIGHBOURS, MOST_COMPARED, ROWS_AT_ONCE = 10, 10_000, 500
 
 Scores = NDArray[np.float32]
 
@@ -91,6 +94,21 @@ class Features:
             # What all the records share is the search that found them, and tells none apart.
             centred = known[:, None] * (self.vectors - self.vectors[known].mean(axis=0))
             self.meaning = np.float32(MEANING_WEIGHT**0.5) * unit_length(centred)
+
+    @cached_property
+    def neighbours(self) -> NDArray[np.intp] | None:
+        """Each record's likest others. Ask only once the vectors are in."""
+        if not 2 * NEIGHBOURS < self.size <= MOST_COMPARED:
+            return None
+        found, transposed = [], self.terms.T.tocsr()
+        for start in range(0, self.size, ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            likeness = (self.terms[rows] @ transposed).toarray() + self.meaning[
+                rows
+            ] @ self.meaning.T
+            np.fill_diagonal(likeness[:, start:], -np.inf)
+            found.append(np.argpartition(-likeness, NEIGHBOURS)[:, :NEIGHBOURS].copy())
+        return np.concatenate(found)
 
     def likeness_to(self, question: str, vector: Vectors | None) -> Scores | None:
         """In standard deviations. None if it tells no records apart."""

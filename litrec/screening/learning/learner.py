@@ -11,6 +11,8 @@ from litrec.screening.learning.features import Features, Scores, standard
 # An excluded record's weight against the penalty. The included together weigh as much as those.
 WEIGHT = 0.15
 INTERCEPT = 3.0
+# An oddly worded include is often like other records that score well.
+NEIGHBOURS_WEIGHT = 0.4
 TOLERANCE, MOST_STEPS = 0.01, 40
 # The question counts this much beside the model at first, and half of that after so many includes.
 QUESTION_WEIGHT, QUESTION_HALVED_AFTER = 1.0, 10
@@ -51,6 +53,8 @@ def order(
         scores = standard(features.terms @ features.terms[rows].mean(axis=0).A1)
     elif included.any():
         scores = standard(ridge_scores(features, rows, included))
+        if features.neighbours is not None:
+            scores = standard(scores + NEIGHBOURS_WEIGHT * scores[features.neighbours].mean(axis=1))
     if question is not None:
         fading = QUESTION_HALVED_AFTER / (QUESTION_HALVED_AFTER + included.sum())
         scores = scores + QUESTION_WEIGHT * fading * question
