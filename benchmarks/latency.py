@@ -1,4 +1,4 @@
-"""Time to an answer by page, API and command, on the libraries that `ranking` leaves behind."""
+"""Time to an answer by page, API and command, on the libraries that `embeddings` leaves."""
 
 import json
 import random
@@ -24,6 +24,9 @@ def measure(library: Library, queries: list[str]) -> None:
     ids = [paper["source_id"] for paper in papers]
     report("litrec similar", (library.run("similar", i).seconds for i in ids[:COMMAND_RUNS]))
 
+    liked = (ids[first : first + 5] for first in range(0, 5 * COMMAND_RUNS, 5))
+    report("litrec recommend", (library.run("recommend", "--like", *e).seconds for e in liked))
+
     library.python(OPEN_TO_ALL)
     with library.serving() as url:
         time.sleep(15)  # The worker is still loading its models.
@@ -44,7 +47,7 @@ def measure(library: Library, queries: list[str]) -> None:
 def main() -> None:
     options = harness.parser(__doc__).parse_args()
     queries = random.Random(0).sample(harness.claims(options.data), REQUESTS)
-    for name in ("similar", "pooled"):
+    for name in ("similar", "reviews"):
         measure(Library(options.work, options.data, name, reuse=True), queries)
 
 

@@ -16,6 +16,8 @@ from litrec.screening.learning.simulation import Simulation, simulate
 from litrec.screening.learning.stopping import Goal, first_stop
 
 RUNS = 3
+# Gains that count the same: a tenth of ASReview's loss, and a twentieth of the work.
+LOSS_STEP, WSS_STEP = 0.0085, 0.05
 # What `--choose` tries beside the defaults.
 ALTERNATIVES = {
     "no vectors": patch.object(features, "MEANING_WEIGHT", 0),
@@ -90,14 +92,15 @@ def report_places(runs: list[tuple[Review, Simulation]]) -> None:
 
 
 def choose(reviews: dict[str, Review], defaults: list[np.ndarray]) -> None:
-    """Each review is scored with the setting that has the least loss on all the others."""
+    """Each review is scored with the setting that does best on all the others."""
     table = {"the defaults": defaults}
     for name, change in ALTERNATIVES.items():
         with change:
             table[name] = [scores_of(each.runs()) for each in reviews.values()]
         report(name, table[name])
     scores = np.array(list(table.values()))
-    chosen = (scores[:, :, 0].sum(axis=1, keepdims=True) - scores[:, :, 0]).argmin(axis=0)
+    costs = scores[:, :, 0] / LOSS_STEP - scores[:, :, 1] / WSS_STEP
+    chosen = (costs.sum(axis=1, keepdims=True) - costs).argmin(axis=0)
     report("chosen with each review left out", scores[chosen, range(len(reviews))])
     print(f"  {dict(Counter(list(table)[each] for each in chosen))}")
 
