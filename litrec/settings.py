@@ -65,6 +65,7 @@ TRUSTED_PROXY = environment.proxy("LITREC_TRUSTED_PROXY", "127.0.0.1" if BASE_UR
 METRICS_TOKEN = environment.text("LITREC_METRICS_TOKEN")
 
 MAILERS = environment.mailers("EMAIL_URL")
+SILENCED_SYSTEM_CHECKS = ["mail.W001"]  # A site can do without mail.
 MESSAGE_ID_DOMAIN = address.hostname if address else "localhost"
 DEFAULT_FROM_EMAIL = environment.text("LITREC_EMAIL_FROM", f"litrec@{MESSAGE_ID_DOMAIN}")
 
