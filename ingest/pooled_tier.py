@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from corpus import changes, engines, stages, vectors
 from corpus.batches import batched
@@ -40,9 +40,10 @@ def is_worth_fitting() -> bool:
 
 def at_random(papers: QuerySet[Paper], count: int) -> list[int]:
     """Up to `count` ids, by probing: sorting a large table at random takes too long."""
-    last = Paper.objects.aggregate(last=Max("pk"))["last"] or 0
+    ids = Paper.objects.order_by("pk").values_list("pk", flat=True)
+    span = range(ids.first() or 1, (ids.last() or 0) + 1)
     found: list[int] = []
-    for probes in batched(random.sample(range(1, last + 1), min(last, 20 * count)), 5000):
+    for probes in batched(random.sample(span, min(len(span), 20 * count)), 5000):
         hits = set(papers.filter(pk__in=probes).values_list("pk", flat=True))
         found += [pk for pk in probes if pk in hits]
         if len(found) >= count:
