@@ -103,9 +103,8 @@ class Features:
         found, transposed = [], self.terms.T.tocsr()
         for start in range(0, self.size, ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
-            likeness = (self.terms[rows] @ transposed).toarray() + self.meaning[
-                rows
-            ] @ self.meaning.T
+            by_terms = (self.terms[rows] @ transposed).toarray()
+            likeness = by_terms + self.meaning[rows] @ self.meaning.T
             np.fill_diagonal(likeness[:, start:], -np.inf)
             found.append(np.argpartition(-likeness, NEIGHBOURS)[:, :NEIGHBOURS].copy())
         return np.concatenate(found)
