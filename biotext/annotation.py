@@ -1,5 +1,7 @@
 """What is found in a paper. Offsets count characters in the title, a space, and the abstract."""
 
+from enum import StrEnum
+
 import msgspec
 
 ENTITY_TYPES = (
@@ -41,6 +43,34 @@ class Relation(msgspec.Struct, array_like=True, frozen=True):
     end: int
 
 
+class Role(StrEnum):
+    """What a stretch of a sentence is to a reaction. The order is part of the index's format."""
+
+    REACTANT = "reactant"
+    PRODUCT = "product"
+    # Catalysts, enzymes, ligands and reagents, which authors seldom tell apart.
+    CATALYST = "catalyst"
+    SOLVENT = "solvent"
+    TEMPERATURE = "temperature"
+    TIME = "time"
+    YIELD = "yield"
+    TYPE = "type"
+
+
+class Part(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    start: int
+    end: int
+    role: Role
+
+
+class Reaction(msgspec.Struct, array_like=True, frozen=True):
+    """The offsets are those of the sentence that reports it. The parts are in order."""
+
+    start: int
+    end: int
+    parts: list[Part]
+
+
 class Annotation(msgspec.Struct, omit_defaults=True):
     # By start, the longer first. Two may nest or be equal in span, but they never cross.
     mentions: list[Mention] = []
@@ -49,6 +79,11 @@ class Annotation(msgspec.Struct, omit_defaults=True):
     relations: list[Relation] = []
     # Where each sentence starts.
     sentences: list[int] = []
+    # The SMILES of each chemical that has one, under its name as written.
+    structures: dict[str, str] = {}
+    # Of the type "Reaction", each with its RXNO id where it has one.
+    reaction_names: list[Mention] = []
+    reactions: list[Reaction] = []
 
 
 class Correction(msgspec.Struct, frozen=True):

@@ -1,0 +1,1 @@
+"""Compounds, their structures and groups, and the reactions that a text reports."""
