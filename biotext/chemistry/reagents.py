@@ -1,0 +1,54 @@
+"""The solvents, reagents, catalysts and ligands that chemists know by short names."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from biotext.annotation import Role
+from biotext.chemistry.spelling import as_formula, key_of
+
+DATA = Path(__file__).parent / "data"
+CATALYTIC_METAL = re.compile(
+    r"(?:Pd|Pt|Ni|Cu|Ru|Rh|Ir|Au|Ag|Fe|Ti|Sc|Yb|Os)(?![a-z]{2})|(?:Na|K|Cs|Li)\d?[A-Z(]"
+    r"|(?i:palladium|platinum|nickel|copper|ruthenium|rhodium|iridium|phosphine)"
+)
+
+
+class Reagent(NamedTuple):
+    name: str
+    smiles: str
+    role: Role | None
+
+
+def is_word(name: str) -> bool:
+    return name[1:].islower() and len(name) > 4
+
+
+def short_key(name: str) -> str:
+    """Case tells CO from Co, but a word may start a sentence."""
+    name = as_formula(name)
+    return key_of(name) if is_word(name) else name.replace("-", "").replace(" ", "")
+
+
+@cache
+def reagents() -> dict[str, Reagent]:
+    known = {}
+    for line in (DATA / "reagents.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            role = None if line == "[other]" else Role(line.strip("[]"))
+        elif line and not line.startswith("#"):
+            listed, smiles = line.split(" = ")
+            names = listed.split("; ")
+            known |= dict.fromkeys(map(short_key, names), Reagent(names[0], smiles, role))
+    return known
+
+
+def reagent_called(name: str) -> Reagent | None:
+    return reagents().get(short_key(name))
+
+
+def usual_role(name: str) -> Role | None:
+    if known := reagent_called(name):
+        return known.role
+    return Role.CATALYST if CATALYTIC_METAL.search(as_formula(name)) else None
