@@ -12,7 +12,7 @@ from biotext.files import build_once
 from biotext.phenotypes.vectors import SHIPPED
 from biotext.spacy_models import TOKENIZER_ONLY
 from biotext.weights import WEIGHTS
-from training import corpora, fit, relations, term_vectors
+from training import corpora, fit, reactions, relations, term_vectors
 from training.export import export
 from training.linker import Ids, write_linker
 from training.network import Network
@@ -72,6 +72,7 @@ def main() -> None:
         lambda folder: term_vectors.build(workshop.data, folder / SHIPPED.name),
     )
     shutil.copy(vectors / SHIPPED.name, SHIPPED)
+    reactions.write_reactions(workshop.data, WEIGHTS)
     train_tagger(workshop)
     write_linker(labelled, workshop.lexicon, Ids(workshop.files.hgnc), WEIGHTS)
     train_relations(workshop, labelled)
