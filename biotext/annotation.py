@@ -10,6 +10,8 @@ ENTITY_TYPES = (
 )
 # A concept of no entity type: a technique, a process, a field. It is searched, but not shown.
 TOPIC = "Topic"
+# The type of a reaction's name, which is kept apart from the entities.
+REACTION = "Reaction"
 
 # Each kind of relation, with the types of its subject and its object.
 RELATION_KINDS = {
@@ -81,7 +83,7 @@ class Annotation(msgspec.Struct, omit_defaults=True):
     sentences: list[int] = []
     # The SMILES of each chemical that has one, under its name as written.
     structures: dict[str, str] = {}
-    # Of the type "Reaction", each with its RXNO id where it has one.
+    # Each with its RXNO id.
     reaction_names: list[Mention] = []
     reactions: list[Reaction] = []
 

@@ -1,4 +1,4 @@
-"""From a title and an abstract to mentions, relations, abbreviations and key terms."""
+"""From a title and an abstract to mentions, relations, reactions, abbreviations and key terms."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from spacy.util import minibatch
 
 from biotext import key_terms
 from biotext.annotation import Annotation, Correction, Mention
+from biotext.chemistry.chemist import Chemist
 from biotext.corrections import Corrections
 from biotext.crossing import uncrossed
 from biotext.encoders import Article
@@ -27,7 +28,7 @@ from biotext.tagger.reading import Reading
 from biotext.weights import WEIGHTS
 
 # Raise this when a change alters the annotations, so that libraries are annotated again.
-FORMAT = 2
+FORMAT = 3
 # spaCy keeps every word it has seen; a fresh pipeline now and then keeps memory level.
 MOST_NEW_WORDS = 300_000
 # The tokenizer's time grows with the square of a token's length.
@@ -41,6 +42,7 @@ class Annotator:
         self.source = (model, cache, downloads)
         self.load()
         self.entities = Entities(Linker.trained(lexicon, WEIGHTS))
+        self.chemist = Chemist(self.entities.linker, cache)
         self.phenotypes = Phenotypes(lexicon.folder)
         self.relations = RelationModel(WEIGHTS)
         weights = content_digest(sorted(WEIGHTS.glob("[a-z]*")), cache)
@@ -71,13 +73,15 @@ class Annotator:
             for (article, doc), reading, found, phenotypes in zip(
                 batch, readings, entities, findings, strict=True
             ):
+                found, is_synthetic = self.chemist.with_names(reading, found)
                 found += [
                     *self.entities.phenotypes(reading, found, phenotypes),
                     *self.entities.topics(reading, found),
                 ]
                 found = uncrossed(corrected.apply(reading, found))
                 concepts.update(each.concept for each in found if each.concept)
-                annotations.append(self.annotation(doc, reading, found, len(article.title)))
+                title_end = len(article.title)
+                annotations.append(self.annotation(doc, reading, found, title_end, is_synthetic))
         return annotations, concepts
 
     def tokenized(self, article: Article) -> Doc:
@@ -88,7 +92,7 @@ class Annotator:
         return doc
 
     def annotation(
-        self, doc: Doc, reading: Reading, found: list[Found], title_end: int
+        self, doc: Doc, reading: Reading, found: list[Found], title_end: int, is_synthetic: bool
     ) -> Annotation:
         pieces = reading.pieces
         findings = list(dict.fromkeys(each[:2] for each in found if each.type in FINDINGS))
@@ -110,4 +114,5 @@ class Annotator:
         terms = key_terms.choose(doc, pieces.text, mentions, long_forms, title_end)
         sentences = sentence_starts(pieces.text)
         relations = self.relations.relations(pairs_in(pieces, sentences, mentions, self.lexicon))
-        return Annotation(mentions, terms, long_forms, list(relations), sentences)
+        chemistry = self.chemist.read(pieces, sentences, mentions, long_forms, is_synthetic)
+        return Annotation(mentions, terms, long_forms, list(relations), sentences, *chemistry)

@@ -14,7 +14,7 @@ KIND = f"lexicon-{FORMAT}"
 
 def from_source(refresh: bool = False) -> Lexicon:
     cache, downloads = settings.MODELS_DIR, settings.DOWNLOADS
-    addresses = Addresses(settings.MESH_URL, settings.HGNC_URL, settings.HPO_URL)
+    addresses = Addresses(settings.MESH_URL, settings.HGNC_URL, settings.HPO_URL, settings.RXNO_URL)
     return open_built(lambda: prepare_lexicon(cache, downloads, addresses, refresh), open_lexicon)
 
 

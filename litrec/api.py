@@ -22,6 +22,7 @@ from litrec.screening.api import router as reviews
 from litrec.status import status
 from search import index
 from search.api import router as search
+from search.compounds.api import router as compounds
 from search.concepts.api import router as concepts
 
 
@@ -61,7 +62,7 @@ api = NinjaAPI(
     # The default sends the schema's address to a validator on the internet.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-for router in (search, feeds, reviews, papers, concepts, annotating, imports, curation):
+for router in (search, feeds, reviews, papers, concepts, compounds, annotating, imports, curation):
     api.add_router("", router)
 
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "names": "add a synonym or block a false match, for the whole site",
     "search": "search by plain words, a Boolean query or a strategy",
     "similar": "list the papers most like given papers, or like an abstract",
+    "compounds": "find papers by compound, reactant group or reaction",
     "recommend": "recommend papers from those that you like, and say why",
     "digests": "send the e-mail digests that are due",
     "simulate": "screen a labelled review, and report how soon its includes are found",

@@ -34,6 +34,8 @@ HGNC_URL = environment.text(
     "https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt",
 )
 HPO_URL = environment.text("LITREC_HPO_URL", "https://purl.obolibrary.org/obo/hp.obo")
+RXNO_URL = environment.text("LITREC_RXNO_URL", "https://purl.obolibrary.org/obo/rxno.obo")
+GROUPS_FILE = environment.folder("LITREC_GROUPS")
 EUTILS_URL = environment.text("LITREC_EUTILS_URL", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
 PUBMED_FILES_URL = environment.text(
     "LITREC_PUBMED_FILES_URL", "https://ftp.ncbi.nlm.nih.gov/pubmed/"

@@ -1,7 +1,7 @@
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import webencodings
 from django.core.management.base import CommandParser
@@ -9,9 +9,17 @@ from django.core.management.base import CommandParser
 from biotext.files import unpacked
 from corpus.command import LibraryCommand, positive
 from corpus.errors import Refusal
+from corpus.papers import FullPaper
 from search.asked import choices_in
 from search.filters import Filters
-from search.results import Hit
+
+
+class Listed(Protocol):
+    @property
+    def paper(self) -> FullPaper: ...
+
+    @property
+    def remarks(self) -> list[str]: ...
 
 
 def read_text(path: Path) -> str:
@@ -52,7 +60,7 @@ class RankingCommand(LibraryCommand):
         years = options["year_from"], options["year_to"]
         return Filters(self.scope(options["corpus"]), *years, choices_in(options["filter"]))
 
-    def print_hits(self, hits: Sequence[Hit], first: int = 1) -> None:
+    def print_hits(self, hits: Sequence[Listed], first: int = 1) -> None:
         for number, hit in enumerate(hits, first):
             paper = hit.paper.citation
             flag = "[RETRACTED] " if paper.retracted else ""

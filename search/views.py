@@ -15,6 +15,7 @@ from corpus.progress import paper_count, progress
 from corpus.views import export_response
 from search import explanation, facets, history, index, restating, sidebar
 from search.asked import SORTS, Asked, scope_in_words
+from search.compounds.schemes import schemes_in, structures_in
 from search.concepts import finder
 from search.filters import Filters
 from search.findings import Findings
@@ -173,6 +174,8 @@ def paper(request: HttpRequest, scope: Scope, id: int) -> HttpResponse:
         "text": text,
         "legend": legend([text]),
         "findings": Findings(annotated, text),
+        "schemes": schemes_in(shown.citation.text, shown.annotation),
+        "compounds": structures_in(shown.citation.text, shown.annotation),
         "corpora": [corpus for corpus in scope.corpora if corpus.pk in shown.corpus_ids],
         "similar": Similar(current, Filters(scope)).to([shown], SIMILAR_PAPERS),
         "cites": citing.linked(current, scope, shown, citing.CITES, LINKED_PAPERS),

@@ -27,6 +27,7 @@ os.environ |= {
     "LITREC_MESH_URL": "http://127.0.0.1:1/",
     "LITREC_HGNC_URL": "http://127.0.0.1:1/hgnc",
     "LITREC_HPO_URL": "http://127.0.0.1:1/hp.obo",
+    "LITREC_RXNO_URL": "http://127.0.0.1:1/rxno.obo",
     "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
     "REDIS_URL": redis_server and f"{redis_server}/{16 * TEST_WORKER}",
 }

@@ -142,6 +142,8 @@ def covalent(text: str, valences: int) -> Fragment:
                 group(symbol) if symbol else covalent(inner, 1)
                 for symbol, inner in counted(pattern, text)
             ]
+            if not units:
+                break
             if valences:
                 with suppress(NoFormula):
                     return pointing_left(units)
@@ -152,6 +154,8 @@ def covalent(text: str, valences: int) -> Fragment:
 
 def pointing_left(units: list[Fragment]) -> Fragment:
     """As in "OtBu". A marker holds the place of whatever it hangs on."""
+    if len(units[0].free) == 1:
+        raise NoFormula
     whole = joined([group("H"), *units])
     if whole.free:
         raise NoFormula
@@ -198,7 +202,9 @@ def around_cation(text: str) -> list[Chem.Mol]:
 
 def tidied(text: str) -> str:
     text = ISOMER.sub(lambda found: found[found.lastindex or 0], text)
-    text = RING_PLACE.sub(lambda found: f"{found[2]}{found[1].translate(ORTHO_META_PARA)}C6H4", text)
+    text = RING_PLACE.sub(
+        lambda found: f"{found[2]}{found[1].translate(ORTHO_META_PARA)}C6H4", text
+    )
     text = CHAIN.sub(lambda found: "CH2" * int(found[1]), text)
     text = text[1:-1] if text[:1] + text[-1:] == "[]" else text
     return re.sub(r"(?<=[\w)])[-=≡](?=[A-Za-z(])", "", text.replace("[", "(").replace("]", ")"))
@@ -221,11 +227,11 @@ def smiles_of(formula: str) -> str:
         return ""
     whole = Chem.RWMol()
     try:
-        for number, part in enumerate(formula.split("·")):
-            times = int(part[0]) if number and part[:1] in tuple("23456789") else 1
-            for molecule in molecules_in(part[times > 1 :]) * times:
-                whole.InsertMol(molecule)
         with rdBase.BlockLogs():
+            for number, part in enumerate(formula.split("·")):
+                times = int(part[0]) if number and part[:1] in tuple("23456789") else 1
+                for molecule in molecules_in(part[times > 1 :]) * times:
+                    whole.InsertMol(molecule)
             Chem.SanitizeMol(whole)
             return Chem.MolToSmiles(Chem.RemoveHs(whole))
     except NoFormula, Chem.MolSanitizeException:

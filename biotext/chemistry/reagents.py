@@ -16,7 +16,7 @@ CATALYTIC_METAL = re.compile(
 
 
 class Reagent(NamedTuple):
-    name: str
+    names: tuple[str, ...]
     smiles: str
     role: Role | None
 
@@ -40,7 +40,7 @@ def reagents() -> dict[str, Reagent]:
         elif line and not line.startswith("#"):
             listed, smiles = line.split(" = ")
             names = listed.split("; ")
-            known |= dict.fromkeys(map(short_key, names), Reagent(names[0], smiles, role))
+            known |= dict.fromkeys(map(short_key, names), Reagent(tuple(names), smiles, role))
     return known
 
 

@@ -47,3 +47,8 @@ def key_of(name: str) -> str:
 
 def singular(name: str) -> str:
     return PLURAL.sub("", name)
+
+
+def name_key(name: str) -> str:
+    """The same for one and for many."""
+    return singular(key_of(name))

@@ -14,7 +14,7 @@ import numpy as np
 from marisa_trie import Trie
 
 from biotext.annotation import TOPIC
-from biotext.lexicon.layout import SORTS, Trust, loose_key
+from biotext.lexicon.layout import REACTIONS_FILE, SORTS, Trust, loose_key
 from biotext.names import name_key, words_of
 from biotext.phenotypes import write_phenotypes
 from biotext.phenotypes.wordings import depths
@@ -132,5 +132,6 @@ def write_lexicon(files: Files, folder: Path) -> None:
     write_entries(entries, folder / "concepts.sqlite3")
     write_phenotypes([entry for entry in entries if entry.type == "Phenotype"], folder)
     (folder / "sources.json").write_text(json.dumps(files.versions()))
-    digest = hashlib.blake2b(msgspec.json.encode(entries), digest_size=8)
+    (folder / REACTIONS_FILE).write_bytes(reactions := msgspec.json.encode(files.reactions()))
+    digest = hashlib.blake2b(msgspec.json.encode(entries) + reactions, digest_size=8)
     (folder / "version").write_text(digest.hexdigest())

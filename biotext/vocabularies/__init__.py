@@ -1,5 +1,6 @@
 """Finding, fetching and reading the vocabularies. Only MeSH's descriptors are a must."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,13 +12,17 @@ from biotext.names import name_key
 from biotext.vocabularies.entry import Entry
 from biotext.vocabularies.hpo import hpo_version, read_hpo
 from biotext.vocabularies.mesh import download_mesh, find_mesh, read_mesh
+from biotext.vocabularies.rxno import read_rxno
 from biotext.vocabularies.tables import read_drugbank, read_hgnc
+
+logger = logging.getLogger(__name__)
 
 
 class Addresses(NamedTuple):
     mesh: str
     hgnc: str
     hpo: str
+    rxno: str
 
 
 class Files(NamedTuple):
@@ -25,14 +30,16 @@ class Files(NamedTuple):
     hgnc: Path | None
     hpo: Path | None
     drugbank: Path | None
+    rxno: Path | None
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (*self.mesh, self.hgnc, self.hpo, self.drugbank) if path]
+        return [path for path in (*self.mesh, *self[1:]) if path]
 
     def versions(self) -> dict[str, str]:
         """The vocabularies that are there, each with its version where the file states one."""
         present = {"MeSH": True, "HGNC": self.hgnc, "HPO": self.hpo, "DrugBank": self.drugbank}
+        present["RXNO"] = self.rxno
         versions = {name: "" for name, is_there in present.items() if is_there}
         return versions | ({"HPO": hpo_version(self.hpo)} if self.hpo else {})
 
@@ -44,6 +51,9 @@ class Files(NamedTuple):
         entries += read_hpo(self.hpo) if self.hpo else ()
         return entries
 
+    def reactions(self) -> list[Entry]:
+        return list(read_rxno(self.rxno)) if self.rxno else []
+
 
 def find(folder: Path) -> Files:
     def newest(*patterns: str) -> Path | None:
@@ -54,6 +64,7 @@ def find(folder: Path) -> Files:
         newest("hgnc_complete_set*.txt", "hgnc_complete_set*.gz"),
         newest("hp.obo", "hp.obo.gz"),
         newest("drugbank?vocabulary.csv", "drugbank?vocabulary.csv.gz"),
+        newest("rxno.obo", "rxno.obo.gz"),
     )
 
 
@@ -68,6 +79,13 @@ def fetch(folder: Path, addresses: Addresses) -> Files:
             download(url, folder / file)
         except Unavailable as failure:
             raise Unavailable(f"{name} could not be downloaded: {failure}") from failure
+    try:
+        download(addresses.rxno, folder / "rxno.obo")
+    except Unavailable as failure:
+        (folder / "rxno.obo").unlink(missing_ok=True)
+        logger.warning(
+            "Only the common name reactions are known, since RXNO is missing: %s", failure
+        )
     return find(folder)
 
 

@@ -31,6 +31,6 @@ def read_hgnc(path: Path) -> Iterator[Entry]:
 
 
 def read_drugbank(path: Path) -> Iterator[list[str]]:
-    """Each drug's names, the common one first."""
+    """Each drug's names, the common one first, and its CAS number and InChIKey."""
     for row in rows(path, ",", ["Common name", "Synonyms"]):
-        yield values(row, "Common name", "Synonyms")
+        yield values(row, "Common name", "Synonyms", "CAS", "Standard InChI Key")

@@ -1,5 +1,6 @@
 """The published state of the indexes, and a reader's unchanging view of it."""
 
+import sqlite3
 import zipfile
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ import msgspec
 from django.conf import settings
 
 from corpus.changes import Position
+from search.index.dictionary import Dictionary
 from search.index.table import NewRows, Table, TableSegment
 from search.index.words import WordIndex
 
@@ -16,12 +18,20 @@ if TYPE_CHECKING:
     from search.index.vectors import Segment, VectorIndex
 
 # Raise this when what is indexed changes. Indexes of any other format are rebuilt.
-FORMAT = 5
+FORMAT = 6
 
 
 def is_damage(error: BaseException) -> bool:
-    """Whether Tantivy, FAISS or NumPy would raise this at a missing or damaged file."""
-    kinds = (OSError, ValueError, RuntimeError, EOFError, KeyError, zipfile.BadZipFile)
+    """Whether Tantivy, FAISS, NumPy or SQLite would raise this at a missing or damaged file."""
+    kinds = (
+        OSError,
+        ValueError,
+        RuntimeError,
+        EOFError,
+        KeyError,
+        zipfile.BadZipFile,
+        sqlite3.Error,
+    )
     # A Rust panic is no Exception, and its class cannot be imported.
     return isinstance(error, kinds) or type(error).__name__ == "PanicException"
 
@@ -38,12 +48,16 @@ class Manifest(msgspec.Struct, frozen=True):
     base: str = ""
     recent: str = ""
     recent_table: str = ""
+    # Where the papers name compounds and reactions.
+    occurrences: str = ""
+    recent_occurrences: str = ""
     # How many documents have been replaced since `words` was built.
     replaced: int = 0
 
     @property
     def names(self) -> set[str]:
-        return {self.words, self.table, self.recent_table, self.base, self.recent}
+        tables = (self.table, self.recent_table, self.occurrences, self.recent_occurrences)
+        return {self.words, self.base, self.recent, *tables}
 
     def publish(self) -> None:
         draft = root() / "manifest.draft"
@@ -75,7 +89,8 @@ def table_segment(name: str) -> TableSegment:
 
 
 shared_base = lru_cache(maxsize=1)(segment)
-shared_table = lru_cache(maxsize=1)(table_segment)
+shared_table = lru_cache(maxsize=2)(table_segment)
+shared_dictionary = lru_cache(maxsize=1)(Dictionary)
 
 
 class Snapshot:
@@ -83,6 +98,9 @@ class Snapshot:
         self.manifest = manifest
         self.words = WordIndex(root() / manifest.words)
         self.table = Table(shared_table(manifest.table), table_segment(manifest.recent_table))
+        self.dictionary = shared_dictionary(root() / manifest.words)
+        recent = table_segment(manifest.recent_occurrences)
+        self.occurrences = Table(shared_table(manifest.occurrences), recent)
         self.vectors: VectorIndex | None = None
         if manifest.base or manifest.recent:
             from search.index import vectors

@@ -16,7 +16,9 @@ from corpus.papers import FullPaper
 from search.filters import Filters
 from search.index import facets
 from search.index.concepts import Tie
+from search.index.dictionary import DictionaryWriter
 from search.index.documents import BLOCK_SIZE, SCHEMA, document, recency
+from search.index.occurrences import PLACE_BITS, occurrences_in
 from search.index.table import NewRows, bitmap_of
 
 WRITER_BYTES = 64_000_000
@@ -46,10 +48,11 @@ class WordWriter:
     def __init__(self, folder: Path, is_new: bool) -> None:
         self.is_new = is_new
         self.replaced = 0
-        self.rows = NewRows()
+        self.rows, self.occurrences = NewRows(), NewRows()
         index = open_index(folder, create=is_new)
         self.before = index.searcher()
         self.writer = index.writer(WRITER_BYTES, num_threads=1)
+        self.names = DictionaryWriter(folder, is_new)
 
     def replace(self, paper_ids: Iterable[int], papers: Iterable[FullPaper]) -> None:
         """`papers` are those of the ids that still exist."""
@@ -62,8 +65,14 @@ class WordWriter:
             values = facets.terms_by_key(paper, lexicon)
             self.writer.add_json(document(paper, lexicon, list(values.values())))
             self.rows.add(recency(paper), values)
+            found = (
+                occurrences_in(paper.citation.text, paper.annotation) if paper.annotation else ()
+            )
+            if keys := [self.names.row_of(o.name, lexicon) << PLACE_BITS | o.place for o in found]:
+                self.occurrences.add(recency(paper), keys)
 
     def close(self, commit: bool) -> None:
+        self.names.close()
         if commit:
             self.writer.commit()
         self.writer.wait_merging_threads()

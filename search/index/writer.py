@@ -17,7 +17,7 @@ from corpus.locks import node_lock
 from corpus.models import Paper, PaperVector, Stage
 from search.index import snapshot
 from search.index.snapshot import Manifest, Snapshot, is_damage, opened, published, root
-from search.index.table import Ids, TableSegment
+from search.index.table import Ids, NewRows, TableSegment
 from search.index.words import WordWriter
 
 if TYPE_CHECKING:
@@ -99,17 +99,25 @@ def with_vectors_of(manifest: Manifest, paper_ids: set[int]) -> Manifest:
     return msgspec.structs.replace(manifest, base=base, recent=recent)
 
 
+def with_rows(rows: NewRows, paper_ids: set[int], base: str, recent: str) -> tuple[str, str]:
+    in_base = snapshot.shared_table(base).ids
+    return with_newer(rows.segment(paper_ids), snapshot.table_segment, base, in_base, recent)
+
+
 def with_words_of(manifest: Manifest, paper_ids: set[int]) -> Manifest:
     written = write_words(manifest.words, batched(sorted(paper_ids)))
-    table, recent = with_newer(
-        written.rows.segment(paper_ids),
-        snapshot.table_segment,
-        manifest.table,
-        snapshot.shared_table(manifest.table).ids,
-        manifest.recent_table,
+    table, recent = with_rows(written.rows, paper_ids, manifest.table, manifest.recent_table)
+    occurrences, recent_occurrences = with_rows(
+        written.occurrences, paper_ids, manifest.occurrences, manifest.recent_occurrences
     )
-    replaced = manifest.replaced + written.replaced
-    return msgspec.structs.replace(manifest, table=table, recent_table=recent, replaced=replaced)
+    return msgspec.structs.replace(
+        manifest,
+        table=table,
+        recent_table=recent,
+        occurrences=occurrences,
+        recent_occurrences=recent_occurrences,
+        replaced=manifest.replaced + written.replaced,
+    )
 
 
 def keep_only(*manifests: Manifest | None) -> None:
@@ -138,8 +146,9 @@ def build(only_while_quiet: bool = False) -> Manifest:
     last = Paper.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
     batches = id_batches(Paper.objects.filter(is_deleted=False, pk__lte=last))
     batches = until_change(batches, position) if only_while_quiet else batches
-    table = saved(write_words(name, batches, is_new=True).rows.segment())
-    manifest = Manifest(snapshot.FORMAT, position, name, table, space=0)
+    written = write_words(name, batches, is_new=True)
+    table, occurrences = saved(written.rows.segment()), saved(written.occurrences.segment())
+    manifest = Manifest(snapshot.FORMAT, position, name, table, space=0, occurrences=occurrences)
     return publish(with_all_vectors(manifest, stages.active_id(Stage.ENCODED)))
 
 

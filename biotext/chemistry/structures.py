@@ -1,0 +1,90 @@
+"""From a name to a structure. A name that could mean several compounds gets none."""
+
+import re
+from functools import lru_cache
+
+from biotext.chemistry import formulas
+from biotext.chemistry.catalogue import CAS_NUMBER, Catalogue
+from biotext.chemistry.morphology import CLASSES, ROOT
+from biotext.chemistry.opsin import OPSIN
+from biotext.chemistry.reagents import reagent_called
+from biotext.chemistry.spelling import plain, singular
+from biotext.lexicon import Lexicon
+
+# Of the words for classes, those that also name one compound or ion.
+ALSO_COMPOUNDS = frozenset(
+    """
+    phenol indole furan pyrrole urea thiourea catechol acetylene hydrazine aziridine borane
+    fluoride chloride bromide iodide cyanide hydroxide acetate sulfate nitrate phosphate formate
+    """.split()
+)
+GENERIC = re.compile(
+    r"(?i)aryl|alk[aey]|arene|\bhal[oi]|acyl(?!ate)|substituted|^poly|^oligo|organo|^aldol$"
+)
+# These name another form than the one that the rest of the name has alone.
+OTHER_FORM = re.compile(r"^(?:\([-+/±RSEZ\d,]+\)|[dlDL]{1,2}|[RS]|cis|trans)-|^\[?\(?\d+\)?[A-Z]")
+STEREO = re.compile(r"[@/\\]")
+MOST_SYNONYMS_READ = 3
+
+
+def is_class(name: str) -> bool:
+    lower = name.lower()
+    is_plural = (
+        singular(lower) != lower and not name[1:].isupper() and name.islower() | name.istitle()
+    )
+    return is_plural or lower in CLASSES - ALSO_COMPOUNDS or bool(GENERIC.search(name))
+
+
+def looks_systematic(name: str) -> bool:
+    return len(name) > 7 and bool(ROOT.search(name.lower()) or re.search(r"\d-[a-z(]", name))
+
+
+class Structures:
+    def __init__(self, catalogue: Catalogue, lexicon: Lexicon | None) -> None:
+        self.catalogue, self.lexicon = catalogue, lexicon
+        self.of = lru_cache(maxsize=100_000)(self.find)
+        self.of_concept = lru_cache(maxsize=50_000)(self.find_for_concept)
+
+    def find(self, name: str, concept: str = "", among_chemists: bool = True) -> str:
+        """A SMILES, or nothing. Outside chemistry, DMF and BH4 are seldom what a chemist means."""
+        name = plain(name)
+        is_symbol = name.isupper() and len(name) < 7
+        if is_symbol and not among_chemists:
+            is_formula = not name.isalpha() or name in ("NO", "CO")
+            return self.of_concept(concept) or (self.written(name) if is_formula else "")
+        if found := self.written(name):
+            return found
+        if is_class(name):
+            return "CCO" if name.lower() == "alcohol" and not among_chemists else ""
+        if found := self.listed(name):
+            return found
+        # The linker has set aside a prefix such as "(R)-", which OPSIN can read.
+        is_other_form = OTHER_FORM.search(name)
+        if not is_other_form and (found := self.of_concept(concept)):
+            return found
+        found = OPSIN.smiles_of(name) if looks_systematic(name) else ""
+        return found or STEREO.sub("", self.of_concept(concept))
+
+    def written(self, name: str) -> str:
+        known = reagent_called(name)
+        return known.smiles if known else formulas.smiles_of(name)
+
+    def listed(self, name: str) -> str:
+        found = self.catalogue.called(name) or self.catalogue.called(
+            name.replace("yl boron", "ylboron")
+        )
+        return found.smiles if found else ""
+
+    def find_for_concept(self, concept: str) -> str:
+        """By its own name or CAS number, and then by its systematic names."""
+        entry = self.lexicon.entry(concept) if self.lexicon and concept else None
+        if not entry or entry.type != "Chemical" or is_class(entry.name) or ", " in entry.name:
+            return ""
+        numbers = filter(CAS_NUMBER.fullmatch, entry.aliases)
+        if found := next(filter(None, map(self.listed, (entry.name, *numbers))), ""):
+            return found
+        names = dict.fromkeys((entry.name, *entry.terms, *entry.aliases))
+        systematic = [n for n in names if re.search(r"\d-", n) and ", " not in n and ROOT.search(n)]
+        if found := next(filter(None, map(self.listed, systematic)), ""):
+            return found
+        return next(filter(None, map(OPSIN.smiles_of, systematic[:MOST_SYNONYMS_READ])), "")

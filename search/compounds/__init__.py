@@ -1,0 +1,1 @@
+"""Finding papers by compound, reactant group and reaction."""

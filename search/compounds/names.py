@@ -1,0 +1,164 @@
+"""Choosing among the index's chemical names: by structure, group, similarity or spelling.
+
+The names come from every corpus, so they are for finding papers, and are shown only with those.
+"""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+from rdkit import Chem
+
+from biotext.chemistry import molecules
+from biotext.chemistry.groups import Group
+from biotext.chemistry.molecules import Identity, Molecule
+from biotext.lexicon import Lexicon
+from corpus.errors import Refusal
+from search.index.dictionary import Dictionary, Row
+from search.index.occurrences import Name, Sort
+from search.index.table import Ids
+
+SECONDS_FOR_A_PATTERN = 5
+WORDS_OF_BITS = molecules.SCREEN_BITS // 64
+
+
+def bits(prints: Iterable[bytes]) -> NDArray[np.uint64]:
+    return np.frombuffer(b"".join(prints), np.uint64).reshape(-1, WORDS_OF_BITS)
+
+
+def as_rows(numbers: Iterable[int]) -> Ids:
+    return np.fromiter(numbers, np.int64)
+
+
+class Names:
+    def __init__(self, dictionary: Dictionary) -> None:
+        self.dictionary = dictionary
+        self.growing = threading.Lock()
+        self.rows: list[Row] = []
+        self.row_of: dict[Name, int] = {}
+        self.by_key: dict[str, list[int]] = defaultdict(list)
+        self.by_concept: dict[str, list[int]] = defaultdict(list)
+        self.by_skeleton: dict[str, list[int]] = defaultdict(list)
+        self.unstructured: list[int] = []
+        # The first row of each meaning and of each structure stands for the others.
+        self.firsts: dict[Hashable, int] = {}
+        self.meaning = self.structure = self.structures = as_rows(())
+        self.sorts = np.zeros(0, "U1")
+        self.screens = self.fingerprints = bits(())
+        self.molecule = lru_cache(maxsize=20_000)(lambda row: Chem.Mol(self.rows[row].molecule))
+        self.remembered: LRUCache[Hashable, tuple[int, list[int]]] = LRUCache(1000)
+
+    def grow(self) -> None:
+        with self.growing:
+            start = len(self.rows)
+            if not (added := self.dictionary.rows_from(start)):
+                return
+            self.rows += added
+            pairs = [self.file(number, row) for number, row in enumerate(added, start)]
+            meaning, structure = map(as_rows, zip(*pairs, strict=True))
+            new = np.unique(structure[structure >= start])
+            self.screens = np.concatenate([self.screens, bits(self.rows[n].screen for n in new)])
+            prints = bits(self.rows[n].fingerprint for n in new)
+            self.fingerprints = np.concatenate([self.fingerprints, prints])
+            self.structures = np.concatenate([self.structures, new])
+            self.structure = np.concatenate([self.structure, structure])
+            self.sorts = np.concatenate([self.sorts, [row.name.sort[0] for row in added]])
+            self.meaning = np.concatenate([self.meaning, meaning])
+
+    def file(self, number: int, row: Row) -> tuple[int, int]:
+        name = row.name
+        self.row_of[name] = number
+        for key in {row.key, row.short_key}:
+            self.by_key[key].append(number)
+        if name.concept:
+            self.by_concept[name.concept].append(number)
+        for skeleton in {row.own[:14], row.parent[:14]} - {""}:
+            self.by_skeleton[skeleton].append(number)
+        if name.sort is Sort.COMPOUND and not row.molecule:
+            self.unstructured.append(number)
+        meaning = self.firsts.setdefault(row.own or name.concept or (name.sort, row.key), number)
+        return meaning, self.firsts.setdefault((name.smiles,), number) if row.molecule else -1
+
+    def of_sort(self, sort: Sort) -> NDArray[np.bool_]:
+        return self.sorts == sort[0]
+
+    def same_as(self, identity: Identity) -> list[int]:
+        near = self.by_skeleton.get(identity.own[:14], ())
+        return [n for n in near if identity.covers(Identity(self.rows[n].own, self.rows[n].parent))]
+
+    def kept(self, key: Hashable, search: Callable[[int, int], Iterable[int]]) -> list[int]:
+        """What `search` finds between two rows. It is asked again only of those added since."""
+        with self.growing:
+            (done, found), size = self.remembered.get(key, (0, [])), len(self.rows)
+        if done < size:
+            found = [*found, *search(done, size)]
+            with self.growing:
+                self.remembered[key] = size, found
+        return found
+
+    def having(self, pattern: Molecule, key: Hashable) -> Ids:
+        """By substructure. Only structures with all the bits of its screen are tried."""
+
+        def search(start: int, end: int) -> Iterable[int]:
+            screen, deadline = (
+                bits([molecules.screen_of(pattern)]),
+                time.monotonic() + SECONDS_FOR_A_PATTERN,
+            )
+            span = slice(*np.searchsorted(self.structures, [start, end]))
+            likely = ((self.screens[span] & screen) == screen).all(axis=1)
+            for row in self.structures[span][likely].tolist():
+                if time.monotonic() > deadline:
+                    raise Refusal(
+                        "This substructure takes too long to search. Make it more specific."
+                    )
+                if self.molecule(row).HasSubstructMatch(pattern):
+                    yield row
+
+        return np.flatnonzero(np.isin(self.structure, self.kept(key, search)))
+
+    def below(self, concept: str) -> list[int]:
+        """By MeSH's classes."""
+        spaced = f" {concept} "
+        return self.kept(
+            spaced, lambda *span: (n for n in range(*span) if spaced in self.rows[n].classes)
+        )
+
+    def members(self, group: Group, lexicon: Lexicon | None) -> Ids:
+        found = [as_rows(())]
+        for each in group.family:
+            patterns = zip(each.substructures, each.definition.smarts, strict=True)
+            found += [self.having(pattern, smarts) for pattern, smarts in patterns]
+            found.append(as_rows(self.by_name_or_class(each, lexicon)))
+        return np.concatenate(found)
+
+    def by_name_or_class(self, group: Group, lexicon: Lexicon | None) -> list[int]:
+        def search(start: int, end: int) -> Iterable[int]:
+            headings = [f" {each} " for each in group.headings(lexicon)]
+            for number in self.unstructured:
+                row = self.rows[number]
+                if start <= number < end and (
+                    group.has_name(row.key) or any(each in row.classes for each in headings)
+                ):
+                    yield number
+
+        return self.kept((group, lexicon), search)
+
+    def similarity_to(self, molecule: Molecule) -> NDArray[np.float32]:
+        """Tanimoto's, for each row."""
+        with self.growing:
+            prints, structures, structure = self.fingerprints, self.structures, self.structure
+        own = bits([molecules.fingerprint_of(molecule)])
+        shared, either = (
+            np.bitwise_count(each).sum(axis=1) for each in (prints & own, prints | own)
+        )
+        by_row = np.zeros(len(structure) + 1, np.float32)
+        by_row[structures] = shared / np.maximum(either, 1)
+        return by_row[structure]
+
+
+names_of = lru_cache(maxsize=1)(Names)
