@@ -13,8 +13,9 @@ from biotext.chemistry.morphology import AFFIXES, kind_of
 from biotext.chemistry.name_reactions import open_name_reactions, word_key
 from biotext.chemistry.reactions import ReactionReader
 from biotext.chemistry.spotting import Spotted
-from biotext.chemistry.structures import Structures
+from biotext.chemistry.structures import Structures, is_class
 from biotext.entities import Found
+from biotext.lexicon import Match
 from biotext.linking import Linker
 from biotext.pieces import Pieces
 from biotext.tagger.reading import Reading
@@ -71,6 +72,11 @@ class Chemist:
             formulas = list(spotting.formulas_in(pieces, kinds, among_chemists))
             found = [each for each in found if not is_jargon(pieces.text, each)]
         spotted = [*spotting.names_in(pieces, kinds), *formulas]
+        if among_chemists:
+            known = self.linker.lexicon.trusted(pieces, reading.names)
+            spotted += [
+                Spotted(*each[:2], False) for each in known if is_chemical(pieces.text, each)
+            ]
         spotted = [each for each in spotted if among_chemists or each.is_certain]
         if spotted:
             found = self.merged(reading, found, spotted, among_chemists)
@@ -129,6 +135,14 @@ class Chemist:
         everything = sorted([*mentions, *named], key=attrgetter("start")) if named else mentions
         reactions = self.reactions.read(pieces.text, sentences, everything, among_chemists)
         return Chemistry(structures, named, reactions)
+
+
+def is_chemical(text: str, name: Match) -> bool:
+    """A vocabulary's name that is no symbol, and no piece of a longer name."""
+    start, end, concept = name
+    is_apart = not text[start - 1 : start].strip(" \n(/") and text[end : end + 1] != "("
+    is_word = end - start > 4 and text[start + 1 : end].islower()
+    return concept.type == "Chemical" and is_apart and is_word and not is_class(concept.name)
 
 
 def is_jargon(text: str, found: Found) -> bool:

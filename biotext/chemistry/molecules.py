@@ -20,6 +20,7 @@ UNSPECIFIED = "UHFFFAOYSA"
 # A salt's parent is its one large part, if the rest is no more than an acid, an alkali or water.
 LEAST_PARENT_ATOMS = 9
 ELEMENTS_OF_SALTS = frozenset("H C N O S P F Cl Br I Na K Ca".split())
+POLAR_BOND = Chem.MolFromSmarts("[Li,Na,K,Mg,Zn,Cu]-[#6,#7,#8,F,Cl,Br,I]")
 # To a chemist, sodium ethoxide is no form of ethanol.
 STRONG_BASE = Chem.MolFromSmarts("[$([O-][CX4]),#6-,$([#7-][#6,#14])]")
 
@@ -52,8 +53,21 @@ def from_smarts(smarts: str) -> Molecule | None:
     return pattern if pattern and 0 < pattern.GetNumAtoms() <= MOST_ATOMS else None
 
 
+def as_ions(molecule: Molecule) -> Molecule:
+    """Butyllithium is drawn with a bond and as two ions, and InChI tells those apart."""
+    if not (bonds := molecule.GetSubstructMatches(POLAR_BOND)):
+        return molecule
+    ions = Chem.RWMol(molecule)
+    for metal, other in bonds:
+        ions.RemoveBond(metal, other)
+        for atom, change in ((ions.GetAtomWithIdx(metal), 1), (ions.GetAtomWithIdx(other), -1)):
+            atom.SetFormalCharge(atom.GetFormalCharge() + change)
+    Chem.SanitizeMol(ions, catchErrors=True)
+    return ions
+
+
 def key_of(molecule: Molecule) -> str:
-    key = Chem.MolToInchiKey(molecule)
+    key = Chem.MolToInchiKey(as_ions(molecule))
     # Water is not hydroxide.
     return key[:25] if molecule.GetNumHeavyAtoms() > 1 else key
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from biotext.chemistry.formulas import CATIONS, GROUPS, IONS, one_of
-from biotext.chemistry.reagents import reagents
+from biotext.chemistry.reagents import as_scanned, reagents
 from biotext.chemistry.spelling import plain, singular
 
 # A compound's name can end so: "bromoanisole".
@@ -53,15 +53,20 @@ AFFIXES = words("""
 CLASSES = words("""
     halide fluoride chloride bromide iodide triflate nonaflate tosylate mesylate sulfonate alcohol
     diol phenol thiol ether thioether ester thioester diester ketoester ketone diketone aldehyde
-    enone enal ynone enol enolate acetal ketal anhydride amine diamine amide imine imide enamine
-    enamide ynamide nitrile isonitrile isocyanide cyanide isocyanate isothiocyanate azide oxime
-    hydrazone hydrazine hydrazide nitrone nitrosamine epoxide aziridine lactone lactam carbamate
-    carbonate sulfide disulfide sulfoxide sulfone sulfonamide sulfoximine peroxide hydroperoxide
-    alkane alkene olefin alkyne acetylene allene diene diyne enyne arene heteroarene biaryl quinone
-    boronate borane silane stannane phosphine phosphonate ylide carbene alkoxide oxide hydride
-    glycol hydroxide dioxide dichloride tetrachloride dibromide hydrochloride organolithium
-    organozinc organoboron organotin organocuprate cuprate urea thiourea indole furan pyrrole
-    acetate sulfate nitrate phosphate formate catechol
+    enone enal ynone ynal ynoate enoate acetylide enol enolate acetal ketal anhydride amine diamine
+    amide imine imide enamine enamide ynamide nitrile isonitrile isocyanide cyanide isocyanate
+    isothiocyanate azide oxime hydrazone hydrazine hydrazide nitrone nitrosamine epoxide aziridine
+    lactone lactam carbamate carbonate sulfide disulfide sulfoxide sulfone sulfonamide sulfoximine
+    peroxide hydroperoxide alkane alkene olefin alkyne acetylene allene diene diyne enyne arene
+    heteroarene biaryl quinone boronate borane silane stannane phosphine phosphonate ylide carbene
+    alkoxide oxide hydride glycol hydroxide dioxide dichloride tetrachloride dibromide hydrochloride
+    organolithium organozinc organoboron organotin organocuprate cuprate urea thiourea indole furan
+    pyrrole acetate sulfate nitrate phosphate formate catechol
+""")
+# In medicine, these alone are seldom meant as classes.
+EVERYDAY_CLASSES = words("""
+    alcohol oxide dioxide hydroxide hydrochloride fluoride chloride bromide iodide acetate sulfate
+    nitrate phosphate carbonate formate mesylate tosylate glycol urea
 """)
 METALS = words("""
     lithium sodium potassium cesium caesium magnesium calcium barium zinc copper silver gold iron
@@ -73,11 +78,12 @@ OPENERS = METALS | words("""
     tertiary allylic benzylic propargylic homoallylic propargyl amyl pinacol enol acid diazonium
     carboxylic boronic boronate unsaturated keto diazo formic nitro azo
 """)
-SYMBOLS = re.compile(rf"(?>{one_of(*GROUPS, *IONS, *CATIONS)}|\d\d?(?!\d))+")
+SYMBOLS = re.compile(rf"(?>{one_of(*GROUPS, *IONS, *CATIONS, 'Ar', 'R', 'X')}|\d\d?(?!\d))+")
 SHORT_NAMES = {
     found[0]
     for each in reagents().values()
-    for name in each.names
+    for listed in each.names
+    for name in as_scanned(listed)
     if " " not in name and (found := re.search(r"[A-Z]\w+|^m[A-Z]+|^dpp\w", name))
 }
 CHAINS = words("prop but pent hex hept oct non dec")

@@ -9,6 +9,8 @@ from biotext.annotation import Role
 from biotext.chemistry.spelling import as_formula, key_of
 
 DATA = Path(__file__).parent / "data"
+# Short names that mean the same in any text that does not define them otherwise.
+UNMISTAKABLE = ("DMF", "THF", "DMSO", "HMPA")
 CATALYTIC_METAL = re.compile(
     r"(?:Pd|Pt|Ni|Cu|Ru|Rh|Ir|Au|Ag|Fe|Ti|Sc|Yb|Os)(?![a-z]{2})|(?:Na|K|Cs|Li)\d?[A-Z(]"
     r"|(?i:palladium|platinum|nickel|copper|ruthenium|rhodium|iridium|phosphine)"
@@ -31,6 +33,13 @@ def short_key(name: str) -> str:
     return key_of(name) if is_word(name) else name.replace("-", "").replace(" ", "")
 
 
+def as_scanned(name: str) -> set[str]:
+    """Scanned pages give K2C03 for K2CO3, and CH2C12 for CH2Cl2."""
+    is_formula = len(name) > 3 and name.isalnum() and not name.isalpha()
+    slips = (("O", "0"), ("Cl", "C1"), ("Cl", "CI")) if is_formula else ()
+    return {name, *(name.replace(*each) for each in slips)}
+
+
 @cache
 def reagents() -> dict[str, Reagent]:
     known = {}
@@ -40,7 +49,8 @@ def reagents() -> dict[str, Reagent]:
         elif line and not line.startswith("#"):
             listed, smiles = line.split(" = ")
             names = listed.split("; ")
-            known |= dict.fromkeys(map(short_key, names), Reagent(tuple(names), smiles, role))
+            reagent = Reagent(tuple(names), smiles, role)
+            known |= {short_key(each): reagent for name in names for each in as_scanned(name)}
     return known
 
 

@@ -5,8 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from biotext.chemistry.formulas import smiles_of
-from biotext.chemistry.morphology import CLASS, FORMULA, HEAD, METALS, OPENER, PART, STEM, kind_of
-from biotext.chemistry.reagents import reagent_called
+from biotext.chemistry.morphology import (
+    CLASS,
+    EVERYDAY_CLASSES,
+    FORMULA,
+    HEAD,
+    METALS,
+    OPENER,
+    PART,
+    STEM,
+    kind_of,
+)
+from biotext.chemistry.reagents import UNMISTAKABLE, reagent_called
 from biotext.chemistry.spelling import plain, singular
 from biotext.pieces import Pieces
 from biotext.tagger.borders import unpaired
@@ -28,10 +38,13 @@ LISTING = re.compile(r"-?(?:,? (?:and|or) |, |/)")
 FORMULA_CHARACTERS = r"[\w()\[\]·•=≡‐‑–/.-]"
 FORMULA_START = re.compile(rf"(?<!{FORMULA_CHARACTERS}){FORMULA_CHARACTERS}*\Z")
 FORMULA_END = re.compile(rf"{FORMULA_CHARACTERS}{{,60}}")
+# As in ArB(OH)2 and RMgX.
+ANY_RADICAL = re.compile(r"^(?:Ar|R)(?=[A-Z])")
 FORMULA_BREAK = re.compile(r"[‐‑–/.-]")
 # Without a count, a bracket or an organic group, a few capitals are more often something else.
 TELLING_FORMULA = re.compile(
     r"[a-z].*[\d₀-₉(]|[\d₀-₉(].*[A-Z][a-z]|Ph|Me|Et|Bu|Ac|Bn|Tf|Ts|CH[23₂₃]"
+    rf"|^(?:{'|'.join(UNMISTAKABLE)})\b"
 )
 
 
@@ -116,7 +129,7 @@ def words_in(pieces: Pieces, kinds: list[int]) -> Iterator[Word]:
         if kind & (HEAD | OPENER | CLASS) or SUFFIX.match(pieces.text, pieces.ends[place]):
             word, done = word_around(pieces, kinds, place)
             yield word
-            after = "".join(pieces.words[done + 1 : done + 2])
+            after = "".join(pieces.words[done + 1 : done + 2]).lower()
             if singular(after) in TAILS and not kind_of(after):
                 yield Word(pieces.starts[done + 1], pieces.ends[done + 1], 0, after)
 
@@ -186,7 +199,7 @@ def names_in(pieces: Pieces, kinds: list[int]) -> Iterator[Spotted]:
                 name = text[each.start : each.end] + text[start + radical.end() : end]
                 yield Spotted(each.start, each.end, True, name)
         radicals = []
-        yield Spotted(start, end, len(run) > 1 or bool(word.kind & HEAD) or is_plural(word))
+        yield Spotted(start, end, end - start > len(word.last) or word.last not in EVERYDAY_CLASSES)
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
@@ -208,6 +221,8 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 def is_formula(text: str) -> bool:
     if reagent_called(text):
         return text[1:] != text[1:].lower() or not text.isalpha() or text in ("Pd", "Ni", "Cu")
+    if len(text) > 2 and (general := ANY_RADICAL.sub("Ph", text)) != text:
+        text = general.removesuffix("X") + "Br" * general.endswith("X")
     return not (text.isalpha() and text.isupper() and len(text) < 5) and bool(smiles_of(text))
 
 
@@ -229,6 +244,10 @@ def formulas_in(pieces: Pieces, kinds: list[int], among_chemists: bool) -> Itera
         lasts = [*(each for each in breaks if each > at), rest.end()][:4]
         for start, end in (trimmed(text, a, z) for a in firsts for z in reversed(lasts)):
             if done <= start < end and is_formula(name := plain(text[start:end])):
-                yield Spotted(start, end, bool(TELLING_FORMULA.search(name)) and len(name) > 4)
+                yield Spotted(
+                    start,
+                    end,
+                    bool(TELLING_FORMULA.search(name)) and (len(name) > 4 or name in UNMISTAKABLE),
+                )
                 done = end
                 break

@@ -7,8 +7,8 @@ from biotext.chemistry import formulas
 from biotext.chemistry.catalogue import CAS_NUMBER, Catalogue
 from biotext.chemistry.morphology import CLASSES, ROOT
 from biotext.chemistry.opsin import OPSIN
-from biotext.chemistry.reagents import reagent_called
-from biotext.chemistry.spelling import plain, singular
+from biotext.chemistry.reagents import UNMISTAKABLE, reagent_called
+from biotext.chemistry.spelling import PLURAL, key_of, plain
 from biotext.lexicon import Lexicon
 
 # Of the words for classes, those that also name one compound or ion.
@@ -28,11 +28,8 @@ MOST_SYNONYMS_READ = 3
 
 
 def is_class(name: str) -> bool:
-    lower = name.lower()
-    is_plural = (
-        singular(lower) != lower and not name[1:].isupper() and name.islower() | name.istitle()
-    )
-    return is_plural or lower in CLASSES - ALSO_COMPOUNDS or bool(GENERIC.search(name))
+    is_many = PLURAL.search(name) or name.lower() in CLASSES - ALSO_COMPOUNDS
+    return bool(is_many or GENERIC.search(name))
 
 
 def looks_systematic(name: str) -> bool:
@@ -50,14 +47,22 @@ class Structures:
         name = plain(name)
         is_symbol = name.isupper() and len(name) < 7
         if is_symbol and not among_chemists:
-            is_formula = not name.isalpha() or name in ("NO", "CO")
+            is_formula = not name.isalpha() or name in ("NO", "CO", *UNMISTAKABLE)
             return self.of_concept(concept) or (self.written(name) if is_formula else "")
         if found := self.written(name):
             return found
         if is_class(name):
             return "CCO" if name.lower() == "alcohol" and not among_chemists else ""
-        if found := self.listed(name):
-            return found
+        listed = self.catalogue.called(name.replace("yl boron", "ylboron"))
+        if listed and key_of(listed.name) == key_of(name):
+            return listed.smiles
+        # The catalogue's synonyms have slips, and give "bile acid" to one of them.
+        meant = self.lexicon.concept(concept) if self.lexicon and concept else None
+        if meant and is_class(meant.name) and not re.search(r"\d|ate$", name):
+            return OPSIN.smiles_of(name) if looks_systematic(name) else ""
+        if listed:
+            is_its_name = meant and key_of(meant.name) == key_of(name)
+            return (is_its_name and self.of_concept(concept)) or listed.smiles
         # The linker has set aside a prefix such as "(R)-", which OPSIN can read.
         is_other_form = OTHER_FORM.search(name)
         if not is_other_form and (found := self.of_concept(concept)):
@@ -70,18 +75,16 @@ class Structures:
         return known.smiles if known else formulas.smiles_of(name)
 
     def listed(self, name: str) -> str:
-        found = self.catalogue.called(name) or self.catalogue.called(
-            name.replace("yl boron", "ylboron")
-        )
+        found = self.catalogue.called(name)
         return found.smiles if found else ""
 
     def find_for_concept(self, concept: str) -> str:
-        """By its own name or CAS number, and then by its systematic names."""
+        """By its CAS number or its own name, and then by its systematic names."""
         entry = self.lexicon.entry(concept) if self.lexicon and concept else None
         if not entry or entry.type != "Chemical" or is_class(entry.name) or ", " in entry.name:
             return ""
         numbers = filter(CAS_NUMBER.fullmatch, entry.aliases)
-        if found := next(filter(None, map(self.listed, (entry.name, *numbers))), ""):
+        if found := next(filter(None, map(self.listed, (*numbers, entry.name))), ""):
             return found
         names = dict.fromkeys((entry.name, *entry.terms, *entry.aliases))
         systematic = [n for n in names if re.search(r"\d-", n) and ", " not in n and ROOT.search(n)]
