@@ -72,10 +72,11 @@ def main() -> None:
         lambda folder: term_vectors.build(workshop.data, folder / SHIPPED.name),
     )
     shutil.copy(vectors / SHIPPED.name, SHIPPED)
-    reactions.write_reactions(workshop.data, WEIGHTS)
     train_tagger(workshop)
     write_linker(labelled, workshop.lexicon, Ids(workshop.files.hgnc), WEIGHTS)
     train_relations(workshop, labelled)
+    annotator = Annotator(workshop.lexicon, TOKENIZER_ONLY, workshop.cache, None)
+    reactions.write_reactions(workshop.data, annotator, WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -2,18 +2,22 @@
 
 import gzip
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from pycrfsuite import Trainer
-
 from biotext.annotation import Role
-from biotext.chemistry.reactions.features import role_features, word_features
-from biotext.chemistry.reactions.model import OUTSIDE, PRODUCTS_FILE, ROLES_FILE
-from biotext.chemistry.reactions.tokens import Token, tokenize
+from biotext.annotator import Annotator
+from biotext.chemistry.reactions.gate import outermost
+from biotext.chemistry.reactions.model import PRODUCTS_FILE, ROLES_FILE
+from biotext.chemistry.reactions.network import Labelled
+from biotext.chemistry.reactions.sentence import Sentence
+from biotext.chemistry.reactions.tokens import Token
+from biotext.encoders import Article
+from training.reaction_taggers import Example, Recipe, write_ensemble
 
-ROLES = {
+LABELS = {
     "Prod": Role.PRODUCT,
     "Reactants": Role.REACTANT,
     "Catalyst_Reagents": Role.CATALYST,
@@ -24,30 +28,31 @@ ROLES = {
     "Reaction": Role.TYPE,
     "Workup_reagents": "workup",
 }
-PRODUCT_SETTINGS = {"c1": 0.1, "c2": 3.0, "max_iterations": 80}
-ROLE_SETTINGS = {"c1": 0.1, "c2": 0.5, "max_iterations": 80}
+# Stands for the rest of the paper, from which the annotator would tell that this is chemistry.
+CONTEXT = "Alkenes, alkynes and boronic acids in enantioselective synthesis."
 NO_SPACE_BEFORE = frozenset(", . ; : ) ] % ). ), - /".split())
 NO_SPACE_AFTER = frozenset("( [ ° - /".split())
 BROKEN_AT_LINE_END = re.compile(r".*[^\W\d]{2}-")
-
-Span = tuple[range, str]
 
 
 class Passage(NamedTuple):
     """A sentence or two, spaced as people write. Spans count the corpus's own `words`."""
 
     paper: str
-    text: str
+    sentence: Sentence
     words: list[Token]
     # One list for all products, or one for each product with its roles.
-    columns: list[list[Span]]
+    columns: list[list[Labelled]]
 
 
 def written(words: list[str]) -> tuple[str, list[Token]]:
     text, placed = "", []
     for previous, word, following in zip(["(", *words], words, [*words[1:], ""], strict=False):
         is_rest = BROKEN_AT_LINE_END.fullmatch(previous) and word[0].islower()
-        if not (word in NO_SPACE_BEFORE or previous in NO_SPACE_AFTER or is_rest):
+        is_range = (word == "−" and previous.isdigit() and following.isdigit()) or (
+            previous in ("−", ">") and word.isdigit()
+        )
+        if not (word in NO_SPACE_BEFORE or previous in NO_SPACE_AFTER or is_rest or is_range):
             text += " "
         if BROKEN_AT_LINE_END.fullmatch(word) and following[:1].islower():
             word = word[:-1]
@@ -56,23 +61,31 @@ def written(words: list[str]) -> tuple[str, list[Token]]:
     return text, placed
 
 
-def spans_in(tags: Iterable[str]) -> list[Span]:
-    spans: list[Span] = []
+def spans_in(tags: Iterable[str]) -> list[Labelled]:
+    spans: list[Labelled] = []
     for place, tag in enumerate(tags):
-        if tag != OUTSIDE:
+        if tag != "O":
             first = spans.pop()[0].start if tag[0] == "I" and spans else place
-            spans.append((range(first, place + 1), ROLES[tag[2:]]))
+            spans.append((range(first, place + 1), LABELS[tag[2:]]))
     return spans
 
 
-def read_passages(data: Path, name: str) -> Iterator[Passage]:
+def read_passages(data: Path, name: str, annotator: Annotator) -> list[Passage]:
+    """With the annotator's mentions; its present reaction model plays no part."""
     with gzip.open(data / f"chemistry/chemrxn/{name}.txt.gz", "rt", encoding="utf-8") as file:
         blocks = file.read().strip().split("\n\n")
+    passages = []
     for block in blocks:
         head, *lines = block.split("\n")
         words, *columns = zip(*(line.split("\t") for line in lines), strict=True)
+        text, placed = written(list(words))
+        [found], _ = annotator.annotate([Article(text, CONTEXT)])
+        named = sorted(found.mentions + found.reaction_names, key=attrgetter("start"))
+        mentions = [each for each in outermost(named) if each.end <= len(text)]
+        sentence = Sentence(text, (0, len(text)), mentions, is_synthetic=True)
         paper = head.split("\t")[1].rpartition("-")[0]
-        yield Passage(paper, *written(list(words)), [spans_in(tags) for tags in columns])
+        passages.append(Passage(paper, sentence, placed, [spans_in(tags) for tags in columns]))
+    return passages
 
 
 def carried(places: range, source: list[Token], target: list[Token]) -> range:
@@ -83,41 +96,55 @@ def carried(places: range, source: list[Token], target: list[Token]) -> range:
     return range(inside[0], inside[-1] + 1)
 
 
-def tags_of(spans: list[Span], passage: Passage, tokens: list[Token]) -> list[str]:
-    tags = [OUTSIDE] * len(tokens)
-    for words, label in spans:
-        first, *rest = carried(words, passage.words, tokens)
-        tags[first] = f"B-{label}"
-        for place in rest:
-            tags[place] = f"I-{label}"
-    return tags
+def in_tokens(passage: Passage, spans: list[Labelled]) -> list[Labelled]:
+    tokens = passage.sentence.tokens
+    return [(carried(words, passage.words, tokens), label) for words, label in spans]
 
 
-def given_products(passage: Passage) -> Iterator[tuple[range, list[Span]]]:
+def given_products(passage: Passage) -> Iterator[tuple[range, list[Labelled]]]:
+    """Each product in the sentence's tokens, with the other roles in the corpus's words."""
     for spans in passage.columns:
-        product = next(words for words, label in spans if label == Role.PRODUCT)
+        product = next(place for place, label in in_tokens(passage, spans) if label == Role.PRODUCT)
         yield product, [span for span in spans if span[1] != Role.PRODUCT]
 
 
-def write_products(passages: Iterable[Passage], weights: Path) -> None:
-    trainer = Trainer(params=PRODUCT_SETTINGS, verbose=False)
-    for passage in passages:
-        tokens = tokenize(passage.text, 0, len(passage.text))
-        trainer.append(word_features(tokens), tags_of(passage.columns[0], passage, tokens))
-    trainer.train(str(weights / PRODUCTS_FILE))
+def product_examples(passages: list[Passage]) -> list[Example]:
+    return [
+        Example(each.sentence.product_features(), in_tokens(each, each.columns[0]))
+        for each in passages
+    ]
 
 
-def write_roles(passages: Iterable[Passage], weights: Path) -> None:
-    trainer = Trainer(params=ROLE_SETTINGS, verbose=False)
-    for passage in passages:
-        tokens = tokenize(passage.text, 0, len(passage.text))
-        rows = word_features(tokens)
-        for product, spans in given_products(passage):
-            features = role_features(tokens, rows, carried(product, passage.words, tokens))
-            trainer.append(features, tags_of(spans, passage, tokens))
-    trainer.train(str(weights / ROLES_FILE))
+def role_examples(passages: list[Passage]) -> list[Example]:
+    return [
+        Example(passage.sentence.role_features(product), in_tokens(passage, spans))
+        for passage in passages
+        for product, spans in given_products(passage)
+    ]
 
 
-def write_reactions(data: Path, weights: Path) -> None:
-    write_products(read_passages(data, "prod_train"), weights)
-    write_roles(read_passages(data, "role_train"), weights)
+class Task(NamedTuple):
+    name: str
+    file: str
+    examples: Callable[[list[Passage]], list[Example]]
+    recipe: Recipe
+
+
+PRODUCTS = Task(
+    "prod",
+    PRODUCTS_FILE,
+    product_examples,
+    Recipe(l1=0.1, l2=3, networks=1, width=32, epochs=12, least_count=60, feature_dropout=0.8),
+)
+ROLES = Task(
+    "role",
+    ROLES_FILE,
+    role_examples,
+    Recipe(l1=0.05, l2=1, networks=2, width=48, epochs=70, least_count=20, feature_dropout=0.9),
+)
+
+
+def write_reactions(data: Path, annotator: Annotator, weights: Path) -> None:
+    for task in (PRODUCTS, ROLES):
+        passages = read_passages(data, f"{task.name}_train", annotator)
+        write_ensemble(task.examples(passages), task.recipe, weights / task.file)

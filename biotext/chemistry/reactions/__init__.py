@@ -1,76 +1,34 @@
 """Reactions in text: patterns over mentions, completed in synthetic chemistry by a model."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from biotext.annotation import Mention, Part, Reaction, Role
+from biotext.chemistry.reactions.gate import by_sentence, promising
+from biotext.chemistry.reactions.merging import completed, learned_products
 from biotext.chemistry.reactions.model import ReactionModel
-from biotext.chemistry.reactions.opinion import Opinion, overlap
-from biotext.chemistry.reactions.phrases import MENTION_KINDS, phrases_of
-from biotext.chemistry.reactions.steps import Roles, Step, steps_of
+from biotext.chemistry.reactions.sentence import Sentence
+from biotext.chemistry.reactions.steps import Roles, Step
 
 __all__ = ["ReactionReader"]
 
 # Work on a sentence grows faster than its length, and one longer than this is a list or a table.
 LONGEST_SENTENCE = 1200
-CUE = re.compile(
-    r"conver|transform|metaboli[sz]|catabol|ylat|oxid(?:at|i[sz])|oly[sz]|(?:mer|cl|mat)i[sz]"
-    r"|cataly"
-    r"|react(?!iv)|(?:gen|min|nid|lf)at(?:io|ed)|esterif|reduc.{,60}to |degrad|cleav|bioactiv|broken"
-    r"|breakdown|(?:synthesi|form|produc|generat|prepar).{,80} from|to (?:form|give|yield)|% yield"
+CHANGE_OF_DRUG = re.compile(
+    r"transplant|recipients|regimen|switch(?:ed|ing)|dose equivalen|equivalent dos|mg(?:/d| daily)"
 )
-CLINIC = re.compile(r"transplant|recipients|switch|regimen|equivalen|\d ?mg\b")
-
-
-def by_sentence(sentences: list[int], mentions: list[Mention]) -> dict[int, list[Mention]]:
-    """The outermost mentions that matter. One that runs across sentences is in each of them."""
-    found: dict[int, list[Mention]] = {}
-    reach = 0
-    for mention in [each for each in mentions if each.type in MENTION_KINDS]:
-        if mention.start >= reach:
-            reach = mention.end
-            first = bisect_right(sentences, mention.start) - 1
-            for number in range(first, bisect_right(sentences, reach - 1, first)):
-                found.setdefault(number, []).append(mention)
-    return found
-
-
-def completed(roles: Roles, step: Step, opinion: Opinion) -> Roles:
-    """The model fills the gaps that the patterns leave, and never overrules them."""
-    first, last = step.extent()
-
-    def add(span: tuple[int, int], role: Role) -> None:
-        if first <= span[0] and span[1] <= last and not any(overlap(span, each) for each in roles):
-            roles[span] = role
-
-    for span in opinion.products:
-        add(span, Role.PRODUCT)
-    if product := next((span for span in roles if roles[span] is Role.PRODUCT), None):
-        if not step.places:
-            for span, role in step.roles().items():
-                add(span, role)
-        for span, role in opinion.around(product):
-            add(span, role)
-    return roles
 
 
 def is_report(roles: Roles, step: Step) -> bool:
-    """ "X was heated" is none, nor is "conversion from X to Y" on a transplant ward."""
+    """That a compound was heated is none, nor is the conversion of one therapy to another."""
     found = list(roles.values())
-    if (
-        not step.is_synthetic
-        and Role.CATALYST not in found
-        and CLINIC.search(step.text, *step.extent())
-    ):
+    if Role.CATALYST not in found and CHANGE_OF_DRUG.search(step.text, *step.extent()):
         return False
-    if Role.PRODUCT in found:
-        return True
-    return Role.REACTANT in found and (
-        found.count(Role.REACTANT) > 1 or Role.TYPE in found or Role.CATALYST in found
-    )
+    reactants = found.count(Role.REACTANT)
+    is_specific = Role.TYPE in found or Role.CATALYST in found
+    return Role.PRODUCT in found or reactants > 1 or (reactants == 1 and is_specific)
 
 
 class ReactionReader:
@@ -84,38 +42,35 @@ class ReactionReader:
     def read(
         self, text: str, sentences: list[int], mentions: list[Mention], is_synthetic: bool
     ) -> list[Reaction]:
-        if not (is_synthetic or any(each.type == "Chemical" for each in mentions)):
+        """A sentence gives a reaction for each step that it reports."""
+        numbers = range(len(sentences)) if is_synthetic else promising(text, sentences, mentions)
+        if not numbers:
             return []
         named = by_sentence(sentences, mentions)
         ends = [*sentences[1:], len(text)]
         reactions = []
-        for number in range(len(sentences)) if is_synthetic else named:
-            start, end, inside = sentences[number], ends[number], named.get(number, [])
-            if end - start > LONGEST_SENTENCE:
+        for number in numbers:
+            start = sentences[number]
+            written = text[start : ends[number]].rstrip()
+            if len(written) > LONGEST_SENTENCE:
                 continue
-            if not is_synthetic and not (
-                len(inside) > 1
-                and any(each.type == "Chemical" for each in inside)
-                and CUE.search(text[start:end].lower())
-            ):
-                continue
-            end = start + len(text[start:end].rstrip())
-            is_bench = is_synthetic or "% yield" in text[start:end]
-            for roles in self.in_sentence(text, start, end, inside, is_bench):
-                parts = [Part(*span, role) for span, role in sorted(roles.items())]
-                reactions.append(Reaction(start, end, parts))
+            span = start, start + len(written)
+            inside = named.get(number, [])
+            sentence = Sentence(text, span, inside, is_synthetic or "% yield" in written)
+            for roles in self.reports(sentence):
+                parts = [Part(*place, role) for place, role in sorted(roles.items())]
+                reactions.append(Reaction(*span, parts))
         return reactions
 
-    def in_sentence(
-        self, text: str, start: int, end: int, mentions: list[Mention], is_synthetic: bool
-    ) -> Iterator[Roles]:
-        phrases = phrases_of(text, start, end, mentions, is_synthetic)
-        opinion = Opinion(self.model, text, (start, end), mentions) if is_synthetic else None
-        for step in steps_of(text, phrases, is_synthetic):
-            if not step.phrases or step.is_denied():
+    def reports(self, sentence: Sentence) -> Iterator[Roles]:
+        products = None
+        for step in sentence.steps:
+            if not (step.is_found or step.is_synthetic) or step.is_denied():
                 continue
-            roles = step.roles() if step.places else {}
-            if opinion:
-                roles = completed(roles, step, opinion)
+            roles = step.roles
+            if step.is_synthetic:
+                if products is None:
+                    products = learned_products(self.model, sentence)
+                roles = completed(self.model, sentence, step, products)
             if is_report(roles, step):
                 yield roles

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 NUMBER = r"\d{1,3}(?:\.\d{1,2})?"
 RANGE = r"(?:\s?[-–−]\s?|\sto\s)"
-DEGREES = r"\s?(?:[°º˚]\s?C|℃|degrees?\s?C(?:elsius)?|oC)"
+DEGREES = r"\s?(?:[°º˚“\"]\s?C|℃|degrees?\s?C(?:elsius)?|[oO]C)"
 SHARE = rf"[>~≥]?{NUMBER}(?:(?:\s?%)?{RANGE}{NUMBER})?\s?%"
 PRAISE = r"(?:very\s)?(?:good|excellent|high|moderate|modest|low|poor|fair|quantitative)"
 OF_YIELD = (
@@ -14,7 +14,7 @@ OF_YIELD = (
 CONDITION = (
     r"(?<![\w.])(?:"
     rf"(?P<temperature>[-−–]?{NUMBER}(?:{RANGE}[-−]?{NUMBER})?(?:{DEGREES}|(?<=\d{{3}})\sK)"
-    r"|(?:[Rr]oom|[Aa]mbient)[\s-]temperatures?|(?<=at\s)(?:rt|RT|r\.t\.)|reflux(?:ing)?)"
+    r"|(?:[Rr]oom|[Aa]mbient)[\s-]temperatures?|(?<=at\s)(?:rt|RT|r\.t\.)|re(?:fl|ﬂ)ux(?:ing)?)"
     rf"|(?P<time>{NUMBER}(?:{RANGE}{NUMBER})?\s?(?:h|hrs?|hours?|min|minutes?|days?)|overnight)"
     rf"|(?P<outcome>(?:{SHARE}|{PRAISE}(?:[\s-]to[\s-]{PRAISE})?)"
     rf"(?=(?:\sand\s{SHARE})?\)?\s{OF_YIELD})|quantitatively)"

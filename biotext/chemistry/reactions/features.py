@@ -1,106 +1,40 @@
-"""What the two taggers see. Labelled passages are few, so words count mostly by their kind."""
+"""The features of each word: its neighbours, what governs it, and the way to the product."""
 
 import re
 from bisect import bisect_left
-from functools import lru_cache
 from typing import NamedTuple
-from unicodedata import normalize
 
 from biotext.chemistry.reactions.tokens import Token
+from biotext.chemistry.reactions.word_kinds import (
+    COMPOUNDS,
+    EDGE,
+    FRAME_KINDS,
+    FRAME_WORDS,
+    LABELS,
+    Word,
+    word_of,
+)
 
-# Words that shape a sentence. All others are parts of noun phrases.
-FRAME_KINDS = {
-    "GIVE": r"(?:afford|furnish|yield)(?:ed|ing)|(?:afford|furnish)(?:e?s)?|gives?|gave|giving"
-    r"|(?:provid|produc|generat)(?:es?|ing)|provided|deliver(?:s|ed|ing)?|form(?:s|ing)?",
-    "MADE": r"obtained|isolated|prepared|synthesi[sz]ed|formed|produced|generated|accessed|made",
-    "MAKE": r"obtain|isolate|prepare|synthesi[sz]e|access|construct",
-    "MAKING": r"synthes[ie]s|preparation|formation|production|generation|isolation|construction",
-    "LEAD": r"leads?|led|leading|result(?:s|ed)",
-    "TURN": r"(?:conver|transform|isomeri[sz]|rearrang)(?:t|ts|ted|ting|s|e|es|ed|ing)?|conversion",
-    "TREAT": r"treat(?:ed|ing|ment)|react(?:s|ed|ing|ions?)?|(?:heat|stirr|expos|subject)(?:ed|ing)"
-    r"|exposure|added|undergo(?:es)?|underwent",
-    "CHANGED": r"\w+(?:ylat|genat|inat|idi[sz]|oly[sz]|cli[sz])ed|reduced|coupled|cleaved"
-    r"|condensed|(?:de)?protected|irradiated|removed",
-    "CHANGE": r"\S*(?:(?:ylat|genat|minat|rinat|oxidat|izat|isat|addit|reduct|protect|condensat"
-    r"|ificat|irradiat|substitut|borat)ions?|olysis|couplings?|rearrangements?|metathesis|cleavage)",
-    "BE": r"is|are|was|were|be|been|being",
-    "MAY": r"can|could|may|might|would|should|will",
-    "NOT": r"no|not|failed|without|neither|nor|never",
-    "YIELD": r"yields?",
-    "USE": r"using|employing|presence|used|employed|cataly[sz]ed|mediated|promoted",
-    "WHICH": r"which|that|whose|where(?:as)?|while|but|when|although|however",
-}
-FRAME_WORDS = frozenset(
-    "of to into from with by in at on for as and or via under upon after over than then through"
-    " followed between respectively has have had we it , ; : . ( )".split()
-)
-NOUN_KINDS = {
-    "label": r"(?:\S{1,8}-)?\d{1,2}[a-z]{1,2}['′’]?(?:[-−–,]\d{0,2}[a-z]{1,2})*(?:[.,]\d\S*)?",
-    "count": r"(?:\S{1,8}\)-|[a-z]{2,5}-)?\d{1,2}['′’]?",
-    "cited": r"\d{1,2}[.,]\d\S*",
-    "number": r"[-−–~<>]?\d[-−–\d.:]*",
-    "the": r"the|an?|this|these|its|their",
-    "place": r"tables?|schemes?|figures?|entry|entries|eqs?|refs?|chart",
-    "unit": r"equiv|mol|mmol|mg|g|ml|m|ee|nm|ppm|hz|kcal",
-    "time": r"h|min|hours?|days?|minutes|overnight",
-    "heat": r"°c?|k|rt|room|ambient|temperatures?|reflux(?:ing)?",
-    "praise": r"good|excellent|high|moderate|low|poor|modest|quantitative(?:ly)?",
-    "sought": r"desired|corresponding|expected|target|title",
-    "thing": r"(?:product|compound|\w*adduct|derivative|\w*mer|intermediate|analog(?:ue)?)s?"
-    r"|complex(?:es)?|substrates?|species",
-    "solvent": r"thf|dmf|dmso|dcm|dce|dme|toluene|benzene|xylenes?|(?:1,4-)?dioxane|water|h2o"
-    r"|m?ethanol|meoh|etoh|acetonitrile|mecn|ch3cn|ch2c[l1]2|chc[l1]3|dichloromethane|et2o"
-    r"|chloroform|hexanes?|pentane|acetone|pyridine|tetrahydrofuran|c6d6|cdcl3|ccl4",
-    "agent": r"catalysts?|reagents?|ligands?|bases?|catalytic",
-    "name": r"\S*(?:[aeiy]ne|[^l]one|ol|[ai]te|ide|yde|ole|ose|yl|acid|ester|ether|[ai]um|furan"
-    r"|lactam|lactone|acetal|enal|anal|nitrile|oxime|salt|ketal|[^a]in|oxy|[oy][nl]?ic)s?(?:[.,]?\d\S*)?",
-}
-KINDS = re.compile(
-    "|".join(f"(?P<{kind}>{words})" for kind, words in (FRAME_KINDS | NOUN_KINDS).items())
-)
-LABELS = ("label", "count", "cited")
-COMPOUNDS = (*LABELS, "name", "formula", "locants", "thing", "solvent")
 VERBS = ("GIVE", "MADE", "MAKE", "MAKING", "LEAD", "TURN", "TREAT", "CHANGED", "CHANGE", "USE")
+NOT_LETTERS = re.compile(r"^.*\d|\W")
 DISTANCES = (1, 2, 3, 5, 8, 12, 18, 28)
-
-
-class Word(NamedTuple):
-    text: str
-    kind: str
-    shape: str
-    is_frame: bool
-
-
-EDGE = Word("|", "|", "|", True)
-
-
-@lru_cache(maxsize=50_000)
-def word_of(written: str) -> Word:
-    written = normalize("NFKC", written)[-60:]
-    text = written.lower()
-    shape = "".join(
-        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.islower() else c for c in written
-    )
-    shape = re.sub(r"(.)\1+", r"\1", shape)
-    if text in FRAME_WORDS or text == "%":
-        kind = text
-    elif known := KINDS.fullmatch(text):
-        kind = known.lastgroup or ""
-    elif "A" in shape and shape != "Aa":
-        kind = "formula"
-    elif "0" in shape or "(" in shape:
-        kind = "locants"
-    else:
-        kind = next((end for end in ("ly", "ed", "ing", "ion") if text.endswith(end)), "word")
-    is_frame = text in FRAME_WORDS or kind in FRAME_KINDS
-    return Word(kind if kind in LABELS else text, kind, shape[:8], is_frame)
 
 
 def far(distance: int) -> int:
     return bisect_left(DISTANCES, distance)
 
 
-def looking_back(words: list[Word], side: str) -> list[list[str]]:
+class View(NamedTuple):
+    """What lies to one side of a word. The first four are also paired with the other side's."""
+
+    frame: str
+    frames: str
+    governor: str
+    phrase: str
+    features: list[str]
+
+
+def looking_back(words: list[Word], side: str) -> list[View]:
     """For each word, what came before it. On the reversed sentence, what follows."""
     rows = []
     frame = [EDGE] * 3
@@ -113,6 +47,9 @@ def looking_back(words: list[Word], side: str) -> list[list[str]]:
         own = "label" if word.kind in LABELS else word.kind
         third, second, first = frame[-3:]
         both = f"{second.kind} {first.kind}"
+        company = "/".join(
+            [own, *(str(not set(phrase).isdisjoint(each)) for each in (LABELS, COMPOUNDS))]
+        )
         features = [
             f"f={first.text}",
             f"f={first.kind}/{own}",
@@ -126,12 +63,13 @@ def looking_back(words: list[Word], side: str) -> list[list[str]]:
             f"vp={verb.kind}{since_verb[:24]}",
             f"g={governor}/{own}",
             f"gl={governor}/{governed[-4:]}",
-            f"p={own}/{any(kind in LABELS for kind in phrase)}"
-            f"/{any(kind in COMPOUNDS for kind in phrase)}",
+            f"p={company}",
             *(f"in={kind}" for kind in dict.fromkeys(phrase)),
             *(f"seen={kind}" for kind in verbs),
         ]
-        rows.append([side + feature for feature in features])
+        rows.append(
+            View(f"{first.kind}/{own}", both, governor, company, [side + each for each in features])
+        )
         if word.is_frame:
             phrase = []
             frame.append(word)
@@ -166,6 +104,10 @@ def word_features(tokens: list[Token]) -> list[list[str]]:
                 f"w={word.text}",
                 f"k={word.kind}",
                 f"s={word.shape}",
+                f"r={word.reputation}",
+                f"-r={left.reputation} {word.reputation}",
+                f"+r={word.reputation} {right.reputation}",
+                f"rg={word.reputation}/{back.governor}",
                 f"end={word.text[-3:]}",
                 f"begin={word.text[:3]}",
                 f"length={far(len(tokens[place].word))}",
@@ -178,19 +120,36 @@ def word_features(tokens: list[Token]) -> list[list[str]]:
                 f"--k={far_left.kind} {left.kind} {word.kind}",
                 f"++k={word.kind} {right.kind} {far_right.kind}",
                 f"-+k={left.kind} {word.kind} {right.kind}",
-                back[1] + ahead[1],
-                back[2] + ahead[2],
-                back[10] + ahead[12],
-                *back,
-                *ahead,
+                f"<>f={back.frame} {ahead.frame}",
+                f"<>ff={back.frames}/{ahead.frames}",
+                f"<>g={back.governor}/{ahead.phrase}",
+                *back.features,
+                *ahead.features,
             ]
         )
     return rows
 
 
+def list_ranks(kinds: list[str]) -> list[int]:
+    """1, 2 or 3 for the words of the first, second or a later member of a list, and otherwise 0."""
+    ranks, rank, first = [0] * len(kinds), 1, 0
+    for place, kind in enumerate([*kinds, "."]):
+        if kind in ("and", "or") and place > first:
+            rank = min(rank + 1, 3)
+        elif kind in FRAME_KINDS or (kind in FRAME_WORDS and kind not in "()"):
+            if rank == 1:
+                ranks[first:place] = [0] * (place - first)
+            rank, first = 1, place + 1
+        else:
+            ranks[place] = rank
+    return ranks
+
+
 def role_features(tokens: list[Token], rows: list[list[str]], product: range) -> list[list[str]]:
     """The features of the words, and of the way from the product to each."""
     kinds = [word_of(token.word).kind for token in tokens]
+    ranks = list_ranks(kinds)
+    letters = NOT_LETTERS.sub("", tokens[product.stop - 1].word)
     extended = [["product"] for _ in tokens]
     for side, places in (
         ("<", range(product.start - 1, -1, -1)),
@@ -201,6 +160,8 @@ def role_features(tokens: list[Token], rows: list[list[str]], product: range) ->
             kind, row = kinds[place], rows[place]
             outcomes = min(sum(passed.get(each, 0) for each in ("GIVE", "MADE", "LEAD")), 2)
             governor = next(each for each in row if each.startswith("<g="))
+            # By custom, 1a gives 2a.
+            has_same_letters = NOT_LETTERS.sub("", tokens[place].word) == letters
             extended[place] = [
                 *row,
                 f"{side}d={far(distance)}",
@@ -209,6 +170,9 @@ def role_features(tokens: list[Token], rows: list[list[str]], product: range) ->
                 f"{side}ok={outcomes}/{kind}",
                 f"{side}og={outcomes}/{governor.rpartition('/')[0]}",
                 side + governor,
+                f"rank={ranks[place]}/{ranks[product.start]}",
+                f"peer={ranks[place] == ranks[product.start]}/{bool(ranks[place])}",
+                f"letters={has_same_letters if kind == 'label' else ''}",
                 *(f"{side}past={each}" for each in passed),
                 f"{side}same={kind}/{kind in passed}",
             ]

@@ -4,24 +4,20 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from biotext.chemistry.reactions.phrases import Phrase
+from biotext.chemistry.reactions.phrases import CONDITIONS, MENTION_KINDS, Phrase
+from biotext.chemistry.reactions.wording import KINDS, OWN_KINDS
 
-# Capitals stand for a compound or an enzyme that takes this place in the reaction. A partner may
-# turn out to be a reagent, and an agent a solvent.
-PLACES = {
-    "REACTANT": "compound",
-    "PRODUCT": "compound",
-    "PARTNER": "compound",
-    "AGENT": "compound",
-    "MEDIUM": "compound",
-    "SOLVENT": "compound",
-    "ENZYME": "enzyme",
-}
+# Capitals stand for a compound or an enzyme that takes this place in the reaction. What a compound
+# is known for has a say in its role: a partner may be a reagent, and an agent a solvent.
+PLACES = {"ENZYME": "enzyme"} | dict.fromkeys(
+    "REACTANT PRODUCT PARTNER SOURCE AGENT HELPER MEDIUM SOLVENT".split(), "compound"
+)
 SHORTHANDS = {
     "Setting": "(?: comma? (?: catalyzed? (?: by|in|with|at|using) (?: using? of)?"
     " (?: enzyme word? |compound catalyst? |word{1,3} |temperature|time)|temperature|time) comma?)",
     "Become": "(?: to (?: give|yield)? (?: word{1,3} comma)? |give|lead to)",
     "Is": "(?: word? comma? which? (?: be (?: word to be)? word?)?)",
+    "Aside": "(?: word|with|compound|using|in|of|at|temperature){0,8}",
     "Change": "(?: change|shift|named)",
     "Event": "(?: change|shift|joining|named|reaction)",
 }
@@ -33,7 +29,8 @@ ANYWHERE = """
     (?: changed|turned) REACTANT Setting{0,2} to (?: give|yield)? PRODUCT
     making of PRODUCT Setting{0,2} from REACTANT
     PRODUCT making Setting? from REACTANT
-    PRODUCT Is made Setting{0,2} (?: substrate? from|(?: by|from) word? Event of) REACTANT
+    PRODUCT Is made Setting{0,2} from REACTANT
+    PRODUCT Is (?: made|got) Setting{0,2} (?: by|from) word? Event of REACTANT
     (?: give|made) PRODUCT from REACTANT
     REACTANT Is react with PARTNER
     (?: reaction|change|named) of REACTANT with PARTNER
@@ -41,19 +38,23 @@ ANYWHERE = """
     joining of REACTANT (?: (?: with|to) PARTNER)? to (?: give|yield) PRODUCT
     (?: catalyzes at?|(?: enzyme|compound) catalyzed) word{0,2} Event of REACTANT
     enzyme Is catalyzes making of PRODUCT
+    PRODUCT making Is catalyzed by ENZYME
+    ENZYME (?: comma? which)? changed REACTANT
     Change of REACTANT (?: Is catalyzed)? by ENZYME
     REACTANT Is (?: changed|turned) (?: in word{1,2})? by ENZYME
 """
 IN_SYNTHESIS = """
     (?: give|to yield|lead (?: to|in)|route (?: to|of)|making of) (?: mixture of)? PRODUCT
     (?: give|lead (?: to|in)) outcome? yield of PRODUCT
-    (?<! of)(?<! with) PRODUCT word? share? (?: Is (?<= be)|Is (?<= word)) (?: made|got)
+    (?<! of|with|from) PRODUCT word? share? Is (?<= be|word) (?: made|got)
     (?: compound|temperature|time|we) (?: yield|made) PRODUCT
-    Change of (?: REACTANT|word+) (?: word|with|compound|using|in|of|at|temperature){0,8} to PRODUCT
-    be (?: changed|turned) (?: word|with|compound|using|in|of|at|temperature){0,8} to PRODUCT
+    Change of (?: REACTANT|word) Aside to PRODUCT
+    be (?: changed|turned) Aside to PRODUCT
     (?: joining|joined|mixture) of? REACTANT word? (?: with|to) PARTNER
     (?: Event|treat) (?: reaction? (?: of|between)|(?<= treat)) (?: mixture of)? REACTANT
-    REACTANT word? Setting{0,2} Is (?: joined|changed|turned|react|treat|undergo)(?! compound)
+    (?<! to) REACTANT word? Setting{0,2} Is (?: joined|changed|turned|react|treat|undergo)(?! compound)
+    REACTANT be word? in Event with PARTNER
+    ^ REACTANT be word with PARTNER Setting{0,3} to give
     ^ (?: mixture of|when)? REACTANT (?: with PARTNER)? Setting{0,3} (?: give|lead)
 """
 # Once there is a reaction, these tell what else takes part.
@@ -63,7 +64,8 @@ ATTENDANT = """
     ENZYME (?: give|made|making|Change of)
     AGENT (?: catalyzed (?! by)|catalyzes|catalyst|as word? catalyst)
     SOLVENT (?: as word?)? solvent
-    (?: catalyzed by|using of?|catalyst) AGENT
+    (?: catalyzed by|catalyst) AGENT
+    using of? HELPER
     (?: changed|turned|Change of compound|to compound) by AGENT
     (?: Event|joined|react|treat|changed|turned) (?: of compound)? Setting? with PARTNER
     (?: in|in mixture of|temperature) MEDIUM
@@ -71,31 +73,32 @@ ATTENDANT = """
 """
 ATTENDANT_IN_SYNTHESIS = """
     REACTANT as word? substrate
-    (?: from|mixture of) REACTANT
+    mixture of REACTANT
+    from SOURCE
     (?: joined|joining) to PARTNER
     (?: with|followed by) PARTNER
     by AGENT
 """
 
 
-@cache
-def letter(kind: str) -> str:
-    """Each kind has a character of its own, so that places in a match are places in a list."""
-    return chr(0x100 + letter.cache_info().currsize)
+# Each kind has a character of its own, so that places in a match are places in a list.
+ALL_KINDS = [*KINDS, *sorted(OWN_KINDS), *MENTION_KINDS.values(), *CONDITIONS, "word"]
+LETTERS = {kind: chr(0x100 + number) for number, kind in enumerate(ALL_KINDS)}
 
 
 def spelled(phrases: list[Phrase]) -> str:
-    return "".join([letter(str(phrase.kind)) for phrase in phrases])
+    return "".join([LETTERS[phrase.kind] for phrase in phrases])
 
 
+@cache
 def compiled(pattern: str) -> tuple[re.Pattern[str], list[str]]:
     places = []
 
     def translated(word: re.Match[str]) -> str:
         if word[0] in PLACES:
             places.append(word[0])
-            return f"({letter(PLACES[word[0]])})"
-        return letter(word[0])
+            return f"({LETTERS[PLACES[word[0]]]})"
+        return LETTERS[word[0]]
 
     whole = re.sub(r"[A-Z][a-z]+", lambda name: SHORTHANDS[name[0]], pattern)
     return re.compile(re.sub(r"[A-Za-z]+", translated, whole).replace(" ", "")), places

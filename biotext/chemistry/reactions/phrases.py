@@ -32,7 +32,7 @@ def plain_phrases(text: str, start: int, end: int) -> Iterator[Phrase]:
     for first, last, kind in [*conditions(text, start, end), (end, end, "amount")]:
         for token in tokenize(text, start, first):
             word = token.word
-            yield Phrase(word if word in "()" else kind_of(word), (token[:2],))
+            yield Phrase(word if word in ("(", ")") else kind_of(word), (token[:2],))
         if kind != "amount":
             yield Phrase(kind, ((first, last),))
         start = last
@@ -80,7 +80,7 @@ def with_numbered(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
 
 
 def with_heads_only(text: str, phrases: list[Phrase]) -> list[Phrase]:
-    """ "Electron-poor aryl halides" is a compound, and "cholesterol levels" is none."""
+    """The phrase "electron-poor aryl halides" is a compound, and "cholesterol levels" none."""
     kept: list[Phrase] = []
     for phrase in phrases:
         last = kept[-1].kind if kept else ""
@@ -116,7 +116,7 @@ def list_end(text: str, phrases: list[Phrase], first: int) -> int:
     """Commas alone make no list: "with copper, aryl halides react"."""
     kind, place, end = phrases[first].kind, first + 1, first + 1
     while True:
-        links = []
+        links: list[str] = []
         while place < len(phrases) and phrases[place].kind in ("comma", "and") and len(links) < 2:
             links.append(phrases[place].kind)
             place += 1

@@ -1,6 +1,7 @@
 """The transformations that a sentence reports, and the parts that patterns find for each."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from biotext.annotation import Role
 from biotext.chemistry.reactions import patterns
@@ -32,17 +33,19 @@ class Step:
         self.match(patterns.ANYWHERE)
         if is_synthetic:
             self.match(patterns.IN_SYNTHESIS)
+        self.is_found = bool(self.places)
+        self.core = dict(self.places)
 
     def match(self, some: str) -> None:
         for number, place in patterns.matches(some, self.spelling):
             self.places.setdefault(number, place)
 
     def has_product(self) -> bool:
-        return "PRODUCT" in self.places.values()
+        return "PRODUCT" in self.core.values()
 
     def is_denied(self) -> bool:
         """A denial counts up to the verb that follows the last compound of the reaction."""
-        last = max(self.places, default=len(self.phrases))
+        last = max(self.core, default=len(self.phrases))
         denial = patterns.compiled(DENIAL)[0].search(self.spelling)
         return bool(denial and denial.start() <= last + (4 if not self.has_product() else 2))
 
@@ -54,7 +57,7 @@ class Step:
 
     def types(self) -> list[Span]:
         """A name is better than a noun, and a noun than a verb."""
-        first, last = min(self.places, default=0), max(self.places, default=len(self.phrases))
+        first, last = min(self.core, default=0), max(self.core, default=len(self.phrases))
         near = self.phrases if self.is_synthetic else self.phrases[max(first - 3, 0) : last]
         for kinds in (("named",), CHANGES, VERBS):
             spans = [
@@ -86,6 +89,12 @@ class Step:
                 return Role.CATALYST if is_reagent else Role.REACTANT
             case "AGENT":
                 return usual or Role.CATALYST
+            case "HELPER":
+                # In biology, what is present is more often an inhibitor.
+                return usual or (Role.CATALYST if self.is_synthetic else None)
+            case "SOURCE":
+                # Crystals come "from ethanol".
+                return None if usual is Role.SOLVENT else Role.REACTANT
             case "MEDIUM":
                 return (
                     Role.SOLVENT
@@ -111,6 +120,7 @@ class Step:
         figures = [span for span in yields if "%" in self.name(span)]
         return roles | dict.fromkeys(figures or yields, Role.YIELD)
 
+    @cached_property
     def roles(self) -> Roles:
         roles = self.conditions() | dict.fromkeys(self.types(), Role.TYPE)
         self.match(patterns.ATTENDANT)

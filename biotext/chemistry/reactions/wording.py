@@ -2,24 +2,27 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 # Stems that can only mean a chemical change.
 ATE = (
     r"(?:\w+yl|\w*(?:hydro|oxy|halo)gen|(?:de|trans|hydro)?amin|(?:de)?amid|glucuronid|\w*oxid"
-    r"|\w*(?:brom|chlor|fluor|iod|olef)in|sul(?:f|ph)(?:on)?|nitr(?:os)?|\w*bor|\w*lithi|ann?ul"
-    r"|cyan|\w*cyclopropan|aziridin|metall?|azid|hydr|desatur|deuter)at"
+    r"|\w*(?:brom|chlor|fluor|iod|olef)in|sul(?:f|ph)(?:on)?|nitr(?:os)?|\w*bor|\w*lithi|\w*annul"
+    r"|cyan|\w*cyclopropan|aziridin|metall?|azid|desatur|deuter)at"
 )
 IZE = r"\w*(?:oxid|isomer|tautomer|epimer|racem|cycl|aromat|lacton|functional|dimer|polymer)i[sz]"
 # The first kind that fits counts.
 KINDS = {
     "change": rf"{ATE}ions?|{IZE}ations?|\w*(?:esteri|etheri|saponi)fications?|dismutation"
-    r"|(?:hydr|ozon|phot|pyr|therm|solv|hydrogen|amin|methan|alcoh)olysis|metathesis|deprotection"
-    r"|rearrangements?|\w*cycloadditions?|dehydration",
+    r"|(?:hydr|ozon|phot|pyr|therm|solv|hydrogen|amin|methan|alcoh|proton|acet|electr)olysis|metathesis|deprotection"
+    r"|rearrangements?|\w*cycloadditions?|(?:de)?hydration",
     "shift": r"(?:bio|inter|photo)?(?:conversion|transformation|reduction|degradation)s?|cleavage"
     r"|(?:met|cat)abolism|metaboli[sz]ation|breakdown|bioactivation|decomposition",
     "joining": r"couplings?|\w*condensations?|conjugation|additions?|substitutions?|ligation"
-    r"|protection|elimination|insertion|displacement|irradiation",
-    "changed": rf"(?:{ATE}|{IZE}|hydroly[sz]|photoly[sz]|rearrang)(?:e[sd]?|ing)"
+    r"|protection|elimination|insertion|displacement|irradiation|abstraction|opening",
+    "changed": rf"{ATE}(?:ed|ing)|(?:{IZE}|hydroly[sz]|photoly[sz]|rearrang)(?:e[sd]?|ing)"
+    # Most others in "-ate" are salts and esters.
+    r"|(?:\w*(?:hydroxyl|methyl|acetyl|phosphoryl|hydrogen)|decarboxyl|deamin)ates?"
     r"|\w*(?:esteri|saponi)fie[sd]|deprotected",
     "turned": r"(?:bio|inter)?(?:convert|transform)(?:s|ed|ing)?|broken"
     r"|(?:(?:met|cat)aboli[sz]|reduc|degrad|cleav|decompos|bioactivat)(?:e[sd]?|ing)",
@@ -48,7 +51,8 @@ KINDS = {
     "be": r"is|are|was|were|be|been|being",
     "by": r"by|via|through",
     "to": r"to|into",
-    "at": r"at|on|onto|upon|for|after|during|within|without|than|towards?",
+    "at": r"at|on|onto|upon|for|after|during|within|without|than|towards?|against|among"
+    r"|response|relation|comparison|contrast",
     "and": r"and|or|/|\+|&|plus",
     "which": r"which|that",
     "but": r"but|whereas|while|although|though|because|;|however",
@@ -63,7 +67,7 @@ KINDS = {
     "": r"the|an?|its|their|both|either|also|then|further|first|thus|can|could|may|will|would"
     r"|has|have|had|do|does|did|down|back|only|well|\w{3,}ly|[-‐–.()\[\]\"“”]",
 }
-OWN_KINDS = frozenset("of with from in as between no followed when".split())
+OWN_KINDS = frozenset("of with from in as between no followed when we".split())
 PATTERN = "|".join(f"({words})" for words in KINDS.values())
 NAMES = list(KINDS)
 # These say that something reacted, but not how.
@@ -75,11 +79,9 @@ NEEDS_REAGENT = re.compile(r"oxid|reduc|deprotect|hydrogenat|olys|olyz|cleav|cyc
 @lru_cache(maxsize=50_000)
 def kind_of(word: str) -> str:
     """Empty for a word that patterns should not see."""
-    word = word.lower()
+    word = normalize("NFKC", word).lower()
     if word in OWN_KINDS:
         return word
-    if word in ("dehydrated", "hydrated", "hydration", "nitrate", "sulfate", "sulphate"):
-        return "change" if word == "hydration" else "word"
     last = word.rpartition("-")[2] or word
     known = re.fullmatch(PATTERN, last[-40:])
     kind = NAMES[known.lastindex - 1] if known and known.lastindex else "word"
