@@ -4,8 +4,11 @@ The papers' stage columns are the queue. A Celery worker and a command run the v
 """
 
 import logging
+import signal
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NoReturn
 
 import msgspec
 from django.db import Error
@@ -22,6 +25,7 @@ from ingest.work import Batch
 logger = logging.getLogger(__name__)
 
 ANNOTATE_BATCH = 500
+IDLE_SECONDS = 0.5
 
 
 def annotate(paper_ids: Sequence[int], version: ModelVersion) -> None:
@@ -53,6 +57,17 @@ def save_concepts(concepts: set[lexicon.Concept]) -> None:
         update_fields=["type", "name"],
         unique_fields=["id"],
     )
+
+
+def help_annotate() -> NoReturn:
+    """Beside a command. That meets any fault too, and is the one to report it."""
+    with suppress(Exception):
+        ready(Stage.ANNOTATED)
+        while True:
+            if not annotate_next():
+                time.sleep(IDLE_SECONDS)
+    while True:
+        signal.pause()
 
 
 def vectors_follow_key_terms() -> bool:

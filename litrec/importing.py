@@ -4,7 +4,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from corpus import processes
+from biotext import hardware
+from corpus import processes, queues
 from corpus.access import Scope
 from corpus.command import LibraryCommand
 from corpus.errors import Refusal
@@ -18,6 +19,22 @@ from search import index
 PROBLEMS_SHOWN = 20
 WORTH_SETTLING = 0.1
 BYTES_WORTH_A_PROCESS = 20_000_000
+BYTES_WORTH_AN_ANNOTATOR = 3_000_000
+
+
+def through_stages(job: Import, until: Stage, display: Display) -> set[Stage]:
+    """Storing and annotating each use about one core, so a second process annotates meanwhile."""
+    has_spare_core = hardware.threads() > 1 and not processes.running(queues.STAGES)
+    is_helped = has_spare_core and job.size > BYTES_WORTH_AN_ANNOTATOR
+    with supervisor.running([["--annotate"]] if is_helped else []):
+        waiting.until_stored(job, display)
+        if job.read <= job.rejected and job.failures:
+            return set()
+        blocked = waiting.until_processed(Scope((job.corpus,)), until, display)
+    # The helper may have been stopped in a batch of earlier papers.
+    if is_helped and not blocked:
+        return waiting.until_processed(Scope((job.corpus,)), until, display)
+    return blocked
 
 
 class ImportingCommand(LibraryCommand):
@@ -31,15 +48,14 @@ class ImportingCommand(LibraryCommand):
 
     def see_through(self, job: Import, options: dict[str, Any]) -> None:
         processes.announce(["command"])
-        blocked = set()
         # Later stages keep every core busy, and would have each paper indexed twice.
         is_helped = options["until"] == "stored" and job.size > BYTES_WORTH_A_PROCESS
         with Display() as display, supervisor.workers([], False, with_index=is_helped):
-            waiting.until_stored(job, display)
-            if options["until"] != "stored" and (job.read > job.rejected or not job.failures):
-                blocked = waiting.until_processed(
-                    Scope((job.corpus,)), Stage(options["until"]), display
-                )
+            blocked = set()
+            if options["until"] == "stored":
+                waiting.until_stored(job, display)
+            else:
+                blocked = through_stages(job, Stage(options["until"]), display)
             index.catch_up()
             index.settle(WORTH_SETTLING)
         if options["json"]:

@@ -38,12 +38,19 @@ def supervise(options: list[str], stop: threading.Event) -> None:
 def workers(
     queues: Sequence[str], with_scheduler: bool, with_index: bool = False
 ) -> Iterator[None]:
-    stop = threading.Event()
     options = [["--queue", queue] for queue in queues]
     if with_scheduler and options:
         options[0].append("--with-scheduler")
     if with_index:
         options.append(["--follow-index"])
+    with running(options):
+        yield
+
+
+@contextmanager
+def running(options: list[list[str]]) -> Iterator[None]:
+    """A worker for each list of options."""
+    stop = threading.Event()
     supervisors = [threading.Thread(target=supervise, args=[each, stop]) for each in options]
     try:
         for supervisor in supervisors:

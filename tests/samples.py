@@ -90,5 +90,5 @@ VOCAB = Path(__file__).parent / "fixtures" / "vocab"
 
 def vocabulary_file(path, form):
     """Answers for a web server, as the makers of the vocabularies would."""
-    kind = re.search(r"desc|supp|hgnc|hp\.obo", path)
+    kind = re.search(r"desc|supp|hgnc|hp\.obo|rxno", path)
     return (200, gzip.compress(next(VOCAB.glob(f"{kind[0]}*")).read_bytes())) if kind else (404, "")

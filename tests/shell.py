@@ -13,6 +13,7 @@ import pytest
 import redis
 from django.conf import settings
 
+from biotext.chemistry.catalogue import prepare_catalogue
 from biotext.encoders import MINILM
 from biotext.encoders.transformer import Source, prepare
 
@@ -57,9 +58,10 @@ class Shell:
         return cls(folder, {"DATABASE_URL": "", "REDIS_URL": ""})
 
     def with_encoder(self):
-        """Already converted, which saves ten seconds a test."""
-        converted = prepare(Source(MINILM), settings.MODELS_DIR)
-        shutil.copytree(converted, self.data / "models" / converted.name, copy_function=os.link)
+        """With the compound catalogue too, both made already, which saves 15 seconds a test."""
+        cache = settings.MODELS_DIR
+        for made in (prepare(Source(MINILM), cache), prepare_catalogue(cache)):
+            shutil.copytree(made, self.data / "models" / made.name, copy_function=os.link)
         return self
 
     def start(self, *arguments, **options):

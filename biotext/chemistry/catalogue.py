@@ -14,10 +14,11 @@ from biotext.chemistry.spelling import key_of, keys_in
 from biotext.files import build_once, open_built
 
 # Raise this when a change alters what is compiled.
-FORMAT = 1
+FORMAT = 2
 PACKAGE = "chemicals"
 # Its synonyms include every supplier's code, and abbreviations that mean other things elsewhere.
 NO_NAME = re.compile(r"\d{4}|[_%$]|, |^.{,4}$|^.{121}")
+SYNONYMS_KEPT = 6
 CAS_NUMBER = re.compile(r"[1-9]\d{1,6}-\d\d-\d")
 
 
@@ -25,6 +26,7 @@ class Listed(NamedTuple):
     name: str
     smiles: str
     cas: str
+    synonyms: list[str]
 
 
 def lines() -> Iterator[list[str]]:
@@ -52,7 +54,10 @@ def write(folder: Path) -> None:
         rows[number] = owners[name]
     names_trie.save(str(folder / "names.marisa"))
     np.save(folder / "rows.npy", rows)
-    records = ("\t".join([cells[8], cells[4], cells[1]]).encode() for cells in compounds)
+    records = (
+        "\t".join([cells[8], cells[4], cells[1], *cells[9 : 9 + SYNONYMS_KEPT]]).encode()
+        for cells in compounds
+    )
     BytesTrie((str(row), each) for row, each in enumerate(records)).save(
         str(folder / "rows.marisa")
     )
@@ -68,8 +73,9 @@ class Catalogue:
         """By a CAS number, an InChIKey, or a name's key."""
         if (number := self.names.get(identifier)) is None:
             return None
-        name, smiles, cas = self.records[str(self.rows[number])][0].decode().split("\t")
-        return Listed(name, smiles, cas if CAS_NUMBER.fullmatch(cas) else "")
+        name, smiles, cas, *others = self.records[str(self.rows[number])][0].decode().split("\t")
+        synonyms = [each for each in others if not (NO_NAME.search(each) or CAS_NUMBER.match(each))]
+        return Listed(name, smiles, cas if CAS_NUMBER.fullmatch(cas) else "", synonyms)
 
     def called(self, name: str) -> Listed | None:
         return self.find(name) or self.find(key_of(name))

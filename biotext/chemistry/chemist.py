@@ -12,6 +12,7 @@ from biotext.chemistry.formulas import GROUPS
 from biotext.chemistry.morphology import AFFIXES, kind_of
 from biotext.chemistry.name_reactions import open_name_reactions, word_key
 from biotext.chemistry.reactions import ReactionReader
+from biotext.chemistry.reagents import UNMISTAKABLE
 from biotext.chemistry.spotting import Spotted
 from biotext.chemistry.structures import Structures, is_class
 from biotext.entities import Found
@@ -50,10 +51,11 @@ class Chemistry(NamedTuple):
     reactions: list[Reaction]
 
 
-def is_synthetic(pieces: Pieces, formulas: int) -> bool:
+def is_synthetic(pieces: Pieces, formulas: list[Spotted]) -> bool:
     """A sentence needs two points, and an abstract five."""
     points = sum(CUES[cue] for cue in CUES.keys() & map(word_key, pieces.words))
-    return points + min(formulas, 2) >= min(max(len(pieces.words) / WORDS_FOR_A_CUE, 2), 5)
+    written = {pieces.text[each.start : each.end] for each in formulas} - set(UNMISTAKABLE)
+    return points + min(len(written), 2) >= min(max(len(pieces.words) / WORDS_FOR_A_CUE, 2), 5)
 
 
 class Chemist:
@@ -68,7 +70,7 @@ class Chemist:
         pieces = reading.pieces
         kinds = list(map(kind_of, pieces.words))
         formulas = list(spotting.formulas_in(pieces, kinds, among_chemists=False))
-        if among_chemists := is_synthetic(pieces, len(formulas)):
+        if among_chemists := is_synthetic(pieces, formulas):
             formulas = list(spotting.formulas_in(pieces, kinds, among_chemists))
             found = [each for each in found if not is_jargon(pieces.text, each)]
         spotted = [*spotting.names_in(pieces, kinds), *formulas]

@@ -55,7 +55,7 @@ class Group:
     @property
     def example(self) -> str:
         """The SMARTS that stands for it in a drawing."""
-        return next((each.definition.smarts[0] for each in self.family if each.substructures), "")
+        return next(iter(self.definition.smarts), "")
 
     def headings(self, lexicon: Lexicon | None) -> set[str]:
         found = map(lexicon.heading, self.definition.mesh) if lexicon else ()

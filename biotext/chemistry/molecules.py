@@ -1,4 +1,4 @@
-"""What RDKit says of a structure: its identity, fingerprints, formula and drawing."""
+"""What RDKit says of a structure: its identity, fingerprints, formula and weight."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -105,16 +105,3 @@ def formula_of(molecule: Molecule) -> str:
 
 def weight_of(molecule: Molecule) -> float:
     return sum(atom.GetMass() for atom in Chem.AddHs(molecule).GetAtoms())
-
-
-def drawing_of(molecule: Molecule) -> str:
-    """As SVG, as large as the molecule needs."""
-    from rdkit.Chem.Draw import rdMolDraw2D
-
-    canvas = rdMolDraw2D.MolDraw2DSVG(-1, -1)
-    options = canvas.drawOptions()
-    options.clearBackground, options.scalingFactor, options.bondLineWidth = False, 16, 1.4
-    options.padding, options.fixedFontSize = 0.08, 13
-    rdMolDraw2D.PrepareAndDrawMolecule(canvas, molecule)
-    canvas.FinishDrawing()
-    return canvas.GetDrawingText()

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from biotext.chemistry.formulas import CATIONS, GROUPS, IONS, one_of
-from biotext.chemistry.reagents import as_scanned, reagents
+from biotext.chemistry.reagents import as_scanned, drugs, reagents
 from biotext.chemistry.spelling import plain, singular
 
 # A compound's name can end so: "bromoanisole".
@@ -35,6 +35,7 @@ ROOT = re.compile(
     r"|piper|morpholin|fur[ay][nl]|furf|indol|quino|quina|carb[oa][xnmlzt]|malon|succin|male[ia]"
     r"|^oxo|dioxo|dioxan|oxir|oxetan|epox|perox|keto[ne]|aldehyd|lacton|lactam|glyc[oie][lrd]|coumar|tosyl|trifl"
     r"|mesyl|(?:chlor|brom|fluor|iod)ohydr|norborn|ferrocen|adamant|formamid|formyl|oxal|pinacol|azo[b-d]|dien|diyn"
+    r"|fumar|tartr|glutar|stear|palmit|valer|salicyl|mandel"
 )
 ENDING = re.compile(
     r"(?:[aeyio]ne|ole?|(?:an|en|yn|di|et|fur|dol)al|[^c]ide|nitrile|[^n]ium|onium|inium|furan|pyran"
@@ -62,11 +63,12 @@ CLASSES = words("""
     alkoxide oxide hydride glycol hydroxide dioxide dichloride tetrachloride dibromide hydrochloride
     organolithium organozinc organoboron organotin organocuprate cuprate urea thiourea indole furan
     pyrrole acetate sulfate nitrate phosphate formate catechol
+    flavonoid isoflavone carotenoid glucosinolate catecholamine
 """)
-# In medicine, these alone are seldom meant as classes.
+# In medicine, these alone are left to the tagger.
 EVERYDAY_CLASSES = words("""
     alcohol oxide dioxide hydroxide hydrochloride fluoride chloride bromide iodide acetate sulfate
-    nitrate phosphate carbonate formate mesylate tosylate glycol urea
+    nitrate phosphate carbonate formate mesylate tosylate glycol urea water phen bipy
 """)
 METALS = words("""
     lithium sodium potassium cesium caesium magnesium calcium barium zinc copper silver gold iron
@@ -76,7 +78,8 @@ METALS = words("""
 OPENERS = METALS | words("""
     ammonium hydrogen carbon grignard aromatic aliphatic heteroaromatic terminal primary secondary
     tertiary allylic benzylic propargylic homoallylic propargyl amyl pinacol enol acid diazonium
-    carboxylic boronic boronate unsaturated keto diazo formic nitro azo
+    carboxylic boronic boronate unsaturated keto diazo
+    bile fatty formic nitro azo
 """)
 SYMBOLS = re.compile(rf"(?>{one_of(*GROUPS, *IONS, *CATIONS, 'Ar', 'R', 'X')}|\d\d?(?!\d))+")
 SHORT_NAMES = {
@@ -86,6 +89,9 @@ SHORT_NAMES = {
     for name in as_scanned(listed)
     if " " not in name and (found := re.search(r"[A-Z]\w+|^m[A-Z]+|^dpp\w", name))
 }
+KNOWN_WORDS = {
+    name for name in (*reagents(), *drugs()) if name.isalpha() and name.islower()
+} - METALS
 CHAINS = words("prop but pent hex hept oct non dec")
 NOT_PARTS = ("ed", "ion", "ing", "ase", "ive", "sis", "ly")
 
@@ -103,6 +109,7 @@ def kind_of(word: str) -> int:
         return kind | PART * is_part | OPENER * (word == "tin")
     one = singular(lower)
     kind |= CLASS * (one in CLASSES) | OPENER * (lower in OPENERS)
+    kind |= HEAD * (lower in KNOWN_WORDS)
     if ROOT.search(one) and not NO_CHEMICAL.search(one):
         kind |= HEAD * bool(ENDING.search(one)) | OPENER * bool(OPENING.search(lower))
         kind |= PART * (not one.endswith(NOT_PARTS)) | STEM * one.endswith(

@@ -1,4 +1,4 @@
-"""The solvents, reagents, catalysts and ligands that chemists know by short names."""
+"""The structures that litrec brings: solvents, reagents, catalysts, and drugs."""
 
 import re
 from functools import cache
@@ -10,7 +10,7 @@ from biotext.chemistry.spelling import as_formula, key_of
 
 DATA = Path(__file__).parent / "data"
 # Short names that mean the same in any text that does not define them otherwise.
-UNMISTAKABLE = ("DMF", "THF", "DMSO", "HMPA")
+UNMISTAKABLE = ("DMF", "THF", "DMSO", "HMPA", "DHICA")
 CATALYTIC_METAL = re.compile(
     r"(?:Pd|Pt|Ni|Cu|Ru|Rh|Ir|Au|Ag|Fe|Ti|Sc|Yb|Os)(?![a-z]{2})|(?:Na|K|Cs|Li)\d?[A-Z(]"
     r"|(?i:palladium|platinum|nickel|copper|ruthenium|rhodium|iridium|phosphine)"
@@ -24,7 +24,7 @@ class Reagent(NamedTuple):
 
 
 def is_word(name: str) -> bool:
-    return name[1:].islower() and len(name) > 4
+    return len(name) > 4 and (name[1:].islower() or " " in name)
 
 
 def short_key(name: str) -> str:
@@ -52,6 +52,14 @@ def reagents() -> dict[str, Reagent]:
             reagent = Reagent(tuple(names), smiles, role)
             known |= {short_key(each): reagent for name in names for each in as_scanned(name)}
     return known
+
+
+@cache
+def drugs() -> dict[str, str]:
+    """Those that the catalogue lacks or has wrong."""
+    lines = (DATA / "drugs.txt").read_text("utf-8").splitlines()
+    entries = (line.split(" = ") for line in lines if line and not line.startswith("#"))
+    return {short_key(name): smiles for names, smiles in entries for name in names.split("; ")}
 
 
 def reagent_called(name: str) -> Reagent | None:

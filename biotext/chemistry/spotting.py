@@ -141,7 +141,9 @@ def follows(text: str, before: Word, word: Word) -> bool:
     if before.last == "acid":
         return last in ("chloride", "halide", "anhydride", "ester", "pinacol") or last[-2:] == "yl"
     if last == "acid":
-        return before.last.endswith(("ic", "ous", "keto"))
+        return before.last.endswith(("ic", "ous", "keto", "bile", "fatty"))
+    if before.last in ("bile", "fatty"):
+        return last in ("salt", "alcohol")
     if before.last in QUALIFIERS:
         return bool(word.kind & CLASS) or word.last.endswith(("yl", "ylic"))
     if last in ("reagent", "salt", "compound"):

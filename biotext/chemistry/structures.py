@@ -7,7 +7,7 @@ from biotext.chemistry import formulas
 from biotext.chemistry.catalogue import CAS_NUMBER, Catalogue
 from biotext.chemistry.morphology import CLASSES, ROOT
 from biotext.chemistry.opsin import OPSIN
-from biotext.chemistry.reagents import UNMISTAKABLE, reagent_called
+from biotext.chemistry.reagents import UNMISTAKABLE, drugs, reagent_called, short_key
 from biotext.chemistry.spelling import PLURAL, key_of, plain
 from biotext.lexicon import Lexicon
 
@@ -19,10 +19,14 @@ ALSO_COMPOUNDS = frozenset(
     """.split()
 )
 GENERIC = re.compile(
-    r"(?i)aryl|alk[aey]|arene|\bhal[oi]|acyl(?!ate)|substituted|^poly|^oligo|organo|^aldol$"
+    r"(?i)aryl|alk[aey]|arene|\bhal[oi]|acyl(?!ate)|substituted|^poly|^oligo|organo"
+    r"|^aldol$|^compounds? "
 )
 # These name another form than the one that the rest of the name has alone.
 OTHER_FORM = re.compile(r"^(?:\([-+/±RSEZ\d,]+\)|[dlDL]{1,2}|[RS]|cis|trans)-|^\[?\(?\d+\)?[A-Z]")
+SALT = re.compile(
+    r"(?i) (?:hydrochloride|sodium|calcium|citrate|mesylate|maleate|fumarate|tartrate)$"
+)
 STEREO = re.compile(r"[@/\\]")
 MOST_SYNONYMS_READ = 3
 
@@ -48,8 +52,9 @@ class Structures:
         is_symbol = name.isupper() and len(name) < 7
         if is_symbol and not among_chemists:
             is_formula = not name.isalpha() or name in ("NO", "CO", *UNMISTAKABLE)
-            return self.of_concept(concept) or (self.written(name) if is_formula else "")
-        if found := self.written(name):
+            found = drugs().get(short_key(name)) or self.of_concept(concept)
+            return found or (self.written(name) if is_formula else "")
+        if found := self.written(name) or drugs().get(short_key(name)):
             return found
         if is_class(name):
             return "CCO" if name.lower() == "alcohol" and not among_chemists else ""
@@ -83,11 +88,17 @@ class Structures:
         entry = self.lexicon.entry(concept) if self.lexicon and concept else None
         if not entry or entry.type != "Chemical" or is_class(entry.name) or ", " in entry.name:
             return ""
+        if found := drugs().get(short_key(entry.name)) or drugs().get(
+            short_key(SALT.sub("", entry.name))
+        ):
+            return found
         numbers = filter(CAS_NUMBER.fullmatch, entry.aliases)
         if found := next(filter(None, map(self.listed, (*numbers, entry.name))), ""):
             return found
         names = dict.fromkeys((entry.name, *entry.terms, *entry.aliases))
-        systematic = [n for n in names if re.search(r"\d-", n) and ", " not in n and ROOT.search(n)]
+        systematic = [
+            n for n in names if re.search(r"\d-", n) and ", " not in n and ROOT.search(n.lower())
+        ]
         if found := next(filter(None, map(self.listed, systematic)), ""):
             return found
         return next(filter(None, map(OPSIN.smiles_of, systematic[:MOST_SYNONYMS_READ])), "")

@@ -34,6 +34,7 @@ ONLY_IN_SMARTS = re.compile(
     r"[*~!&]|\$\(|\[[^\]]*(?:[#;,]|[XDRrvx]\d|[A-Za-z]R\b)[^\]]*\]|\[[aA]\]"
 )
 LIKE_SMILES = re.compile(r"(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]\s]*\]?|[\d()=#@+\-/\\%.:])+")
+OTHER_JOINS = re.compile(r"(?i) (?:and|with|plus|&) |[,;] |(?<=[\w)]) ?\+ ?(?=[\w(])")
 MOST_FRAGMENTS = 2
 
 
@@ -160,6 +161,10 @@ class Reader:
         if linked and self.lexicon and is_class(linked.name) and self.lexicon.children(concept):
             rows = [*self.names.by_concept.get(concept, ()), *used]
             return Meaning(term, "class", linked.name, concept=concept, rows=rows)
+        if not (used or concept) and OTHER_JOINS.search(text):
+            raise NotUnderstood(
+                f"“{text}” is no one name. Join the parts with “+” between spaces.", term
+            )
         classes = {concept, *self.lexicon.ancestors(concept)} if self.lexicon and concept else set()
         groups = self.groups.of(None, text, classes, self.lexicon)
         if not (used or concept or groups) or (

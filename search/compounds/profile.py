@@ -49,7 +49,7 @@ class Profile:
         listed = self.reader.structures.catalogue.find(key)
         return {
             "name": meaning.name,
-            "names": self.names([listed.name] if listed else []),
+            "names": self.names([listed.name, *listed.synonyms] if listed else []),
             "smiles": meaning.smiles or None,
             "inchi": Chem.MolToInchi(molecule) if molecule else None,
             "inchi_key": key or None,

@@ -1,5 +1,6 @@
 """Running a compound query: its papers, their order, and what there is to say of them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -118,14 +119,15 @@ class CompoundResults:
         return found
 
     def best_in(self, ids: Ids) -> dict[int, tuple[Closeness, int]]:
-        """Each paper's best reaction or sentence, the first of equals."""
+        """Each paper's best reaction or sentence: of equals, the fullest, and then the first."""
         best = {}
         for closeness, level in sorted(self.levels.items()):
             is_best = np.isin(level.papers, ids) & (level.scores == self.scores[level.papers])
-            best |= {
-                unit >> 12: (closeness, unit & 0xFFF)
-                for unit in level.units[is_best].tolist()[::-1]
-            }
+            units = level.units[is_best][::-1]
+            if closeness is Closeness.REACTION:
+                parts = Counter(self.holdings.reactions_at(self.holdings.parts_of(units)).tolist())
+                units = units[np.argsort([parts[each] for each in units.tolist()], kind="stable")]
+            best |= {unit >> 12: (closeness, unit & 0xFFF) for unit in units.tolist()}
         return best
 
     def reactions(self, at_once: int) -> Iterator[tuple[CompoundHit, int]]:

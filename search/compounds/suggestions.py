@@ -12,12 +12,11 @@ from biotext.chemistry.reagents import reagents
 from biotext.chemistry.spelling import key_of
 from corpus.errors import Refusal
 from search.compounds.language import terms_in
-from search.compounds.meanings import LIKE_SMILES, Reader
+from search.compounds.meanings import LIKE_SMILES, OTHER_JOINS, Reader
 from search.index.occurrences import Sort
 
 MOST_SUGGESTIONS = 5
 LEAST_LIKENESS = 0.7
-OTHER_JOINS = re.compile(r"(?i) (?:and|with|plus|&) |[,;] |(?<=[\w)]) ?\+ ?(?=[\w(])")
 
 
 def mended_smiles(text: str) -> list[str]:

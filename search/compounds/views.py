@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from biotext.annotation import Role
 from biotext.chemistry import molecules
+from biotext.chemistry.drawing import drawing_of
 from biotext.chemistry.structures import ALSO_COMPOUNDS
 from corpus.access import Scope
 from corpus.errors import NotFound, Refusal
@@ -29,7 +30,7 @@ NARROWING = ("condition", "filter", "year_from", "year_to", "corpus")
 FACET_VALUES = 10
 TABLE_ROWS = 100
 MATCHING_LABELS = {
-    "group": "Exactly, then their group",
+    "group": "Exactly, then by group",
     "exact": "Exactly",
     "substructure": "By substructure",
     "similar": "By similarity",
@@ -158,7 +159,9 @@ def drawing(request: HttpRequest, scope: Scope) -> HttpResponse:
     molecule = molecules.from_smiles(smiles) if smiles else molecules.from_smarts(smarts)
     if not molecule:
         raise NotFound("There is no such structure.")
-    response = HttpResponse(molecules.drawing_of(molecule), "image/svg+xml")
-    response["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
+    response = HttpResponse(drawing_of(molecule, is_pattern=not smiles), "image/svg+xml")
+    response["Content-Security-Policy"] = (
+        "default-src 'self'; script-src 'none'; style-src 'unsafe-inline'"
+    )
     response["Cache-Control"] = "private, max-age=604800"
     return response

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from biotext.annotation import Annotation, Mention, Part, Role
-from biotext.chemistry.spelling import name_key, plain
+from biotext.chemistry.spelling import plain, singular
 
 # A role's number in the index. A mention has one occurrence without a role, and one for each.
 NO_ROLE = 0
@@ -20,6 +20,12 @@ NO_ENZYME = re.compile(r"[- ](?:rele|incre|decre|dise|purch|datab)ase")
 # The lowest yield of each band.
 YIELD_BANDS = {90: "90–100%", 70: "70–89%", 50: "50–69%", 0: "under 50%"}
 PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?) ?%")
+NOUNS = {
+    **{"oxidized": "oxidation", "metabolized": "metabolism", "synthesized": "synthesis"},
+    **{"lyzed": "lysis", "lysed": "lysis", "ized": "ization", "ated": "ation", "fied": "fication"},
+    **{"coupled": "coupling", "reduced": "reduction", "ensed": "ensation", "ected": "ection"},
+}
+NO_TYPES = frozenset("reaction reacted treatment treated conversion converted formation".split())
 LAST_SENTENCE, LAST_REACTION = 4095, 255
 LONGEST_NAME = 300
 
@@ -88,6 +94,14 @@ def spelled(name: str) -> str:
     return name.lower() if re.fullmatch(r"[\d,'-]*[A-Z][a-z]{4}[^A-Z]*", name) else name
 
 
+def as_noun(kind: str) -> str:
+    kind = re.sub(r"is(?=ation|ed$)", "iz", singular(kind.lower())).removesuffix(" reaction")
+    for verb, noun in NOUNS.items():
+        if kind.endswith(verb):
+            return kind.removesuffix(verb) + noun
+    return kind
+
+
 def name_of_part(text: str, part: Part, named: dict[tuple[int, int], Name]) -> Name | None:
     if part.role is Role.YIELD:
         number = yield_in(text, part)
@@ -101,7 +115,7 @@ def name_of_part(text: str, part: Part, named: dict[tuple[int, int], Name]) -> N
         return known
     written = spelled(text[part.start : part.end])
     if part.role is Role.TYPE:
-        return Name(Sort.REACTION, name_key(written).replace("isation", "ization"))
+        return Name(Sort.REACTION, kind) if (kind := as_noun(written)) not in NO_TYPES else None
     # A compound's number means nothing outside its paper.
     return Name(Sort.OTHER, written) if re.search(r"[A-Za-z]{3}", written) else None
 

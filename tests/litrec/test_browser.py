@@ -13,6 +13,7 @@ from tests.litrec.feeds.papers import TAU as ON_TAU
 from tests.litrec.screening.records import QUESTION, is_relevant, made_up, unlabelled
 from tests.litrec.serving import eventually, serving
 from tests.samples import AMYLOID, PAPERS, TAU, article, xml
+from tests.search import chemistry
 from tests.search.conftest import PAPERS as INDEXED
 
 expect.set_options(timeout=120_000)
@@ -380,4 +381,32 @@ def test_two_reviewers_go_from_files_through_a_conflict_to_the_report(shell, pag
             "settings/",
         ):
             page.goto(f"{site['url']}/reviews/1/{path}")
+            assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path
+
+
+def test_from_two_groups_to_a_paper_that_names_only_their_members(shell, page):
+    shell.run("import", shell.write("chemistry.jsonl", chemistry.records()), "--until", "annotated")
+    answer = shell.json("compounds", "aryl bromide + boronic acid", "--limit", 1)
+    assert (answer["total"], answer["results"][0]["matches"][0]["kind"]) == (4, "member")
+    assert "Did you mean “aryl bromide”" in shell.run("compounds", "aryl bormide", status=1).stderr
+    with serving(shell, "--no-workers") as site:
+        page.goto(site["setup_link"])
+        choose_name_and_password(page, "admin")
+        page.get_by_role("link", name="Compounds", exact=True).click()
+        page.get_by_label("Compounds, groups or a reaction").fill("aryl bromide + boronic acid")
+        page.keyboard.press("Enter")
+        expect(page.locator(".results > li")).to_have_count(4)
+        page.get_by_label("THF").check()
+        expect(page.locator(".results > li")).to_have_count(1)
+        members = page.locator(".results mark.member")
+        expect(members).to_have_text(["4-Bromoanisole", "phenylboronic acid"])
+        expect(page.locator(".parts img, .scheme img")).to_have_count(5)
+        page.wait_for_load_state("networkidle")
+        assert page.evaluate("() => [...document.images].every(each => each.naturalWidth > 20)")
+
+        page.get_by_role("link", name="4-methoxybiphenyl").click()
+        expect(page.get_by_role("heading", name="Reported to be made from")).to_be_visible()
+        page.set_viewport_size({"width": 360, "height": 700})
+        for path in ("compound/?q=PhB(OH)2", "compounds/", "compounds/?q=ArBr&view=conditions"):
+            page.goto(f"{site['url']}/{path}")
             assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, path

@@ -44,6 +44,11 @@ ROUTES = {
     "searches/": ("GET /searches/", SIGNED_IN),
     "searches/change/": ("POST /searches/change/", SIGNED_IN),
     "api/v1/searches": ("GET /api/v1/searches", SIGNED_IN),
+    **{
+        route: (f"GET /{route}?q=aspirin&smiles=C", SIGNED_IN)
+        for route in """compounds/ compounds/export/ compounds/drawing.svg compound/ api/v1/compound
+        api/v1/compounds api/v1/compounds/conditions api/v1/compounds/groups""".split()
+    },
     "similar/": ("GET /similar/", SIGNED_IN),
     "papers/<int:id>/cites/": ("GET /papers/{paper}/cites/", INSIDERS),
     "papers/<int:id>/cited-by/": ("GET /papers/{paper}/cited-by/", INSIDERS),

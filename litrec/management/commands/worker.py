@@ -27,7 +27,7 @@ class Command(LibraryCommand):
         parser.add_argument(
             "--threads", type=positive, metavar="N", help="for the encoder; default: every core"
         )
-        for internal in ("--supervised", "--with-scheduler", "--follow-index"):
+        for internal in ("--supervised", "--with-scheduler", "--follow-index", "--annotate"):
             parser.add_argument(internal, action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -35,6 +35,10 @@ class Command(LibraryCommand):
             supervisor.die_with_parent()
             if options["queue"] != [queues.QUICK]:
                 os.nice(NICENESS)
+            if options["annotate"]:
+                from ingest import pipeline
+
+                pipeline.help_annotate()
             if options["follow_index"]:
                 from litrec.feeds import background
                 from search import index
