@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rdkit import Chem, DataStructs, RDLogger
 from rdkit.Chem import rdFingerprintGenerator, rdMolDescriptors
 
-RDLogger.DisableLog("rdApp.*")  # type: ignore[attr-defined]
+RDLogger.DisableLog("rdApp.*")
 
-Molecule = Chem.Mol
+type Molecule = Chem.Mol
 
 # Larger ones are peptides and polymers, which take long to match and cannot be drawn small.
 MOST_ATOMS = 250

@@ -35,10 +35,13 @@ ROOT = re.compile(
     r"|piper|morpholin|fur[ay][nl]|furf|indol|quino|quina|carb[oa][xnmlzt]|malon|succin|male[ia]"
     r"|^oxo|dioxo|dioxan|oxir|oxetan|epox|perox|keto[ne]|aldehyd|lacton|lactam|glyc[oie][lrd]|coumar|tosyl|trifl"
     r"|mesyl|(?:chlor|brom|fluor|iod)ohydr|norborn|ferrocen|adamant|formamid|formyl|oxal|pinacol|azo[b-d]|dien|diyn"
-    r"|fumar|tartr|glutar|stear|palmit|valer|salicyl|mandel"
+    r"|fumar|tartr|glutar|stear|palmit|valer|salicyl|mandel|chrom(?:an|ene|one)|^inda[nz]|^inden|isatin"
+    r"|chalcon|flav[ao]n|stilben|xanth[eo]n|uracil|tetralin|tetralon|hydantoin|porphyrin"
 )
 ENDING = re.compile(
     r"(?:[aeyio]ne|ole?|(?:an|en|yn|di|et|fur|dol)al|[^c]ide|nitrile|[^n]ium|onium|inium|furan|pyran"
+    r"|(?:bi|ter)(?:phenyl|naphthyl|pyridyl|aryl|benzyl)|[a-z]ranose|chroman|indan|isatin|uracil"
+    r"|tetralin|hydantoin|porphyrin"
     r"|yde|urea|arin|ydrin|dioxin|lactam|ime|azolin|[^n]ate|[oa]nate|(?:succ|sulf|phosph|z)inate)$"
 )
 NO_CHEMICAL = re.compile(

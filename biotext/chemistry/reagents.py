@@ -42,7 +42,7 @@ def as_scanned(name: str) -> set[str]:
 
 @cache
 def reagents() -> dict[str, Reagent]:
-    known = {}
+    known: dict[str, Reagent] = {}
     for line in (DATA / "reagents.txt").read_text("utf-8").splitlines():
         if line.startswith("["):
             role = None if line == "[other]" else Role(line.strip("[]"))
@@ -60,6 +60,10 @@ def drugs() -> dict[str, str]:
     lines = (DATA / "drugs.txt").read_text("utf-8").splitlines()
     entries = (line.split(" = ") for line in lines if line and not line.startswith("#"))
     return {short_key(name): smiles for names, smiles in entries for name in names.split("; ")}
+
+
+def drug_called(name: str) -> str:
+    return drugs().get(short_key(name), "")
 
 
 def reagent_called(name: str) -> Reagent | None:

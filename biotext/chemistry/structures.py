@@ -7,7 +7,7 @@ from biotext.chemistry import formulas
 from biotext.chemistry.catalogue import CAS_NUMBER, Catalogue
 from biotext.chemistry.morphology import CLASSES, ROOT
 from biotext.chemistry.opsin import OPSIN
-from biotext.chemistry.reagents import UNMISTAKABLE, drugs, reagent_called, short_key
+from biotext.chemistry.reagents import UNMISTAKABLE, drug_called, reagent_called
 from biotext.chemistry.spelling import PLURAL, key_of, plain
 from biotext.lexicon import Lexicon
 
@@ -52,9 +52,9 @@ class Structures:
         is_symbol = name.isupper() and len(name) < 7
         if is_symbol and not among_chemists:
             is_formula = not name.isalpha() or name in ("NO", "CO", *UNMISTAKABLE)
-            found = drugs().get(short_key(name)) or self.of_concept(concept)
+            found = drug_called(name) or self.of_concept(concept)
             return found or (self.written(name) if is_formula else "")
-        if found := self.written(name) or drugs().get(short_key(name)):
+        if found := self.written(name) or drug_called(name):
             return found
         if is_class(name):
             return "CCO" if name.lower() == "alcohol" and not among_chemists else ""
@@ -88,9 +88,7 @@ class Structures:
         entry = self.lexicon.entry(concept) if self.lexicon and concept else None
         if not entry or entry.type != "Chemical" or is_class(entry.name) or ", " in entry.name:
             return ""
-        if found := drugs().get(short_key(entry.name)) or drugs().get(
-            short_key(SALT.sub("", entry.name))
-        ):
+        if found := drug_called(entry.name) or drug_called(SALT.sub("", entry.name)):
             return found
         numbers = filter(CAS_NUMBER.fullmatch, entry.aliases)
         if found := next(filter(None, map(self.listed, (*numbers, entry.name))), ""):

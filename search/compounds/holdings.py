@@ -63,8 +63,10 @@ class Holdings:
         return mask
 
     def count_mentions(self, filters: Filters) -> Ids:
-        """For each name."""
-        counted = self.passing(filters)[self.paper] & np.isin(self.role, (NO_ROLE, IN_PROTEIN))
+        """For each name. A compound in a reaction has a second entry, for its role."""
+        is_other = ~self.names.of_sort(Sort.COMPOUND)[self.row]
+        is_first = is_other | np.isin(self.role, (NO_ROLE, IN_PROTEIN))
+        counted = self.passing(filters)[self.paper] & is_first
         return np.bincount(self.row[counted], minlength=self.size)
 
     def coverage(self, filters: Filters) -> Coverage:

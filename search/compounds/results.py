@@ -120,7 +120,7 @@ class CompoundResults:
 
     def best_in(self, ids: Ids) -> dict[int, tuple[Closeness, int]]:
         """Each paper's best reaction or sentence: of equals, the fullest, and then the first."""
-        best = {}
+        best: dict[int, tuple[Closeness, int]] = {}
         for closeness, level in sorted(self.levels.items()):
             is_best = np.isin(level.papers, ids) & (level.scores == self.scores[level.papers])
             units = level.units[is_best][::-1]

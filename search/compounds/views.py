@@ -20,7 +20,7 @@ from search import index
 from search.compounds import table
 from search.compounds.conditions import TITLES, conditions_in
 from search.compounds.hits import KINDS
-from search.compounds.language import MATCHINGS
+from search.compounds.language import MATCHINGS, Matching
 from search.compounds.meanings import Meaning, NotUnderstood, site_groups
 from search.compounds.profile import Profile
 from search.compounds.results import Asked, CompoundResults
@@ -47,7 +47,7 @@ EXAMPLES = {
 
 
 def results_for(given: QueryDict, scope: Scope) -> CompoundResults:
-    matching = next((each for each in MATCHINGS if each == given.get("match")), "group")
+    matching: Matching = next((each for each in MATCHINGS if each == given.get("match")), "group")
     conditions = conditions_in(given.getlist("condition"))
     asked = Asked(given.get("q", ""), read_form(given, scope)[0], matching, conditions)
     return CompoundResults(index.current(), asked)

@@ -76,8 +76,8 @@ def test_a_compound_comes_before_its_group_however_it_is_written(chemistry):
         {"Bromobenzene": "member"},
     ]
     assert found(chemistry, "4-bromoanisole + PhB(OH)2") == ["coupled", "members", "sentence"]
-    # Not every acid stands in for another.
-    assert found(chemistry, "2-acetoxybenzoic acid") == ["drug"]
+    # An acid stands in for another only in a reaction, which ibuprofen is not in.
+    assert found(chemistry, "2-acetoxybenzoic acid") == ["drug", "metabolic"]
 
 
 def test_roles_arrows_and_name_reactions(chemistry):
