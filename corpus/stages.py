@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db.models import QuerySet
 
 from corpus import changes
+from corpus.batches import id_batches
 from corpus.models import ModelVersion, Paper, Stage
 
 
@@ -29,6 +30,13 @@ def activate(stage: Stage, name: str, fingerprint: str) -> ModelVersion:
         return ModelVersion.objects.update_or_create(
             stage=stage, fingerprint=fingerprint, defaults={"name": name, "is_active": True}
         )[0]
+
+
+def annotate_again() -> None:
+    for ids in id_batches(Paper.objects.exclude(annotated_with=0)):
+        with changes.writing():
+            Paper.objects.filter(pk__in=ids).update(annotated_with=0)
+            changes.log([])
 
 
 def outdated_ids(stage: Stage) -> list[int]:

@@ -18,7 +18,11 @@ COPY . .
 RUN pip install --no-deps .
 
 FROM python:3.14-slim-trixie
-RUN useradd --uid 10001 --create-home litrec \
+# Java runs OPSIN, which reads systematic chemical names.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends default-jre-headless \
+    && rm -r /var/lib/apt/lists/* \
+    && useradd --uid 10001 --create-home litrec \
     && install --directory --owner litrec --mode 700 /data /data/models
 COPY --from=build /opt/litrec /opt/litrec
 ENV PATH=/opt/litrec/bin:$PATH LITREC_DATA_DIR=/data HF_HOME=/data/models/huggingface PYTHONUNBUFFERED=1

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from django.core.management import call_command, get_commands
 
 from biotext.errors import Unavailable
 from litrec.cli import COMMANDS
+from tests.litrec.serving import eventually, is_alive
 from tests.samples import PAPERS, TAU, article, jsonl, xml
 
 ROOT = Path(__file__).parents[2]
@@ -102,3 +104,29 @@ def test_a_large_import_is_indexed_by_a_second_process_and_leaves_none(bare_shel
     bare_shell.run("import", bare_shell.write("large.xml", xml(*padded)), "--until", "stored")
     assert not [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(bare_shell.folder)]
     assert bare_shell.json("search", "paper[ti]")["total"] == 700
+
+
+@pytest.mark.skipif(not shutil.which("java"), reason="OPSIN needs Java")
+def test_without_java_a_name_gives_its_group_and_with_it_a_structure(shell):
+    text = "Crystals of 5-bromo-2-(oxetan-3-yloxy)pyridine."
+    path = shell.write("paper.jsonl", json.dumps({"title": "A solid", "text": text}))
+    with_java, shell.env["PATH"] = shell.env["PATH"], ""
+    shell.run("import", path, "--until", "annotated")
+    assert shell.json("compounds", "aryl bromide")["results"][0]["matches"][0]["smiles"] is None
+    shell.env["PATH"] = with_java
+    shell.run("setup", "--annotate-again")
+    shell.run("import", path, "--until", "annotated")
+    assert shell.json("compounds", "exact: Brc1ccc(OC2COC2)nc1")["total"] == 1
+
+
+def test_a_large_import_is_annotated_with_a_helper_that_ends_with_it(shell):
+    # Large in bytes, by a field that is not read.
+    papers = [{"title": f"Aspirin trial {n}", "padding": "x" * 10_000} for n in range(600)]
+    path = shell.write("papers.jsonl", "\n".join(map(json.dumps, papers)))
+    shell.env["OMP_NUM_THREADS"] = "2"
+    with shell.start("import", path, "--until", "annotated") as process:
+        [helper] = eventually(psutil.Process(process.pid).children)
+        eventually(lambda: "--annotate" in helper.cmdline())
+        process.communicate()
+    assert (process.returncode, is_alive(helper)) == (0, False)
+    assert shell.json("compounds", "aspirin")["total"] == 600

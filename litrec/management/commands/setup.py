@@ -28,6 +28,9 @@ class Command(LibraryCommand):
         parser.add_argument("--preset", choices=PRESETS, help="default: keep the present models")
         parser.add_argument("--update", action="store_true", help="download the vocabularies again")
         parser.add_argument(
+            "--annotate-again", action="store_true", help="every paper, as after installing Java"
+        )
+        parser.add_argument(
             "--spacy-model",
             metavar="NAME",
             help=f"{', '.join(SCISPACY_MODELS)} (from AllenAI), a folder, or {TOKENIZER_ONLY}",
@@ -56,6 +59,8 @@ class Command(LibraryCommand):
                 failures.append(str(missing))
         if failures:
             raise Refusal("\n".join(failures))
+        if options["annotate_again"]:
+            stages.annotate_again()
         sources = vocabulary.sources()
         if options["json"]:
             self.print_json(ready)
