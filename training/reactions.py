@@ -75,7 +75,8 @@ def read_passages(data: Path, name: str, annotator: Annotator) -> list[Passage]:
     with gzip.open(data / f"chemistry/chemrxn/{name}.txt.gz", "rt", encoding="utf-8") as file:
         blocks = file.read().strip().split("\n\n")
     passages = []
-    for block in blocks:
+    # The training split has each sentence with a product three times, which would flatter a score.
+    for block in dict.fromkeys(blocks):
         head, *lines = block.split("\n")
         words, *columns = zip(*(line.split("\t") for line in lines), strict=True)
         text, placed = written(list(words))
@@ -109,9 +110,13 @@ def given_products(passage: Passage) -> Iterator[tuple[range, list[Labelled]]]:
 
 
 def product_examples(passages: list[Passage]) -> list[Example]:
+    """Most sentences have no product and nothing like one. A quarter of those is enough."""
     return [
         Example(each.sentence.product_features(), in_tokens(each, each.columns[0]))
-        for each in passages
+        for number, each in enumerate(passages)
+        if each.columns[0]
+        or any(step.has_product() for step in each.sentence.steps)
+        or number % 4 == 0
     ]
 
 
@@ -134,7 +139,7 @@ PRODUCTS = Task(
     "prod",
     PRODUCTS_FILE,
     product_examples,
-    Recipe(l1=0.1, l2=3, networks=1, width=32, epochs=12, least_count=60, feature_dropout=0.8),
+    Recipe(l1=0.05, l2=2, networks=2, width=32, epochs=22, least_count=25, feature_dropout=0.88),
 )
 ROLES = Task(
     "role",

@@ -136,9 +136,9 @@ def test_names_keep_their_brackets():
     assert " ".join(words) == "( Pd(OAc)2 , 5 % ) , (R)-binol in THF / H2O at 80 °C ."
 
 
-@pytest.mark.parametrize("unit", ["[A] is oxidized to [B], ", "(", "[A] gave [B]. "])
+@pytest.mark.parametrize("unit", ["[A] is oxidized to [B], ", "(", "[A] gave [B], " * 50 + "[C]. "])
 def test_long_texts_are_read_quickly(unit):
-    text, mentions, _ = unmarked(unit * 2000)
+    text, mentions, _ = unmarked(unit * (20_000 // len(unit)))
     began = time.process_time()
     READER.read(text, sentence_starts(text), mentions, True)
     assert time.process_time() - began < 10

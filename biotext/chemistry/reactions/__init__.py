@@ -16,6 +16,7 @@ __all__ = ["ReactionReader"]
 
 # Work on a sentence grows faster than its length, and one longer than this is a list or a table.
 LONGEST_SENTENCE = 1200
+MOST_STEPS = 5
 CHANGE_OF_DRUG = re.compile(
     r"transplant|recipients|regimen|switch(?:ed|ing)|dose equivalen|equivalent dos|mg(?:/d| daily)"
 )
@@ -63,14 +64,14 @@ class ReactionReader:
         return reactions
 
     def reports(self, sentence: Sentence) -> Iterator[Roles]:
-        products = None
-        for step in sentence.steps:
-            if not (step.is_found or step.is_synthetic) or step.is_denied():
-                continue
-            roles = step.roles
-            if step.is_synthetic:
-                if products is None:
-                    products = learned_products(self.model, sentence)
+        steps = [each for each in sentence.steps if not each.is_denied()]
+        # The model reads the whole sentence once more for each step.
+        asks_model = 0 < len(steps) <= MOST_STEPS and steps[0].is_synthetic
+        products = learned_products(self.model, sentence) if asks_model else []
+        for step in steps:
+            if asks_model:
                 roles = completed(self.model, sentence, step, products)
+            else:
+                roles = step.roles if step.is_found else {}
             if is_report(roles, step):
                 yield roles

@@ -8,7 +8,7 @@ from biotext.chemistry.reactions.sentence import Sentence
 PRODUCTS_FILE = "reaction-products.npz"
 ROLES_FILE = "reaction-roles.npz"
 # Chosen by cross-validation. The corpus leaves many products unmarked, which lowers all chances.
-LIKELY_PRODUCT = 0.2
+LIKELY_PRODUCT = 0.3
 LIKELY_ROLE = 0.35
 
 

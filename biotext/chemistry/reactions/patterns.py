@@ -18,6 +18,7 @@ SHORTHANDS = {
     "Become": "(?: to (?: give|yield)? (?: word{1,3} comma)? |give|lead to)",
     "Is": "(?: word? comma? which? (?: be (?: word to be)? word?)?)",
     "Aside": "(?: word|with|compound|using|in|of|at|temperature){0,8}",
+    "Verb": "(?: joined|changed|turned|react|treat|undergo)",
     "Change": "(?: change|shift|named)",
     "Event": "(?: change|shift|joining|named|reaction)",
 }
@@ -52,7 +53,7 @@ IN_SYNTHESIS = """
     be (?: changed|turned) Aside to PRODUCT
     (?: joining|joined|mixture) of? REACTANT word? (?: with|to) PARTNER
     (?: Event|treat) (?: reaction? (?: of|between)|(?<= treat)) (?: mixture of)? REACTANT
-    (?<! to) REACTANT word? Setting{0,2} Is (?: joined|changed|turned|react|treat|undergo)(?! compound)
+    (?<! to) REACTANT word? Setting{0,2} Is Verb (?! compound)
     REACTANT be word? in Event with PARTNER
     ^ REACTANT be word with PARTNER Setting{0,3} to give
     ^ (?: mixture of|when)? REACTANT (?: with PARTNER)? Setting{0,3} (?: give|lead)
