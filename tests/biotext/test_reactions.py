@@ -41,6 +41,7 @@ def read(marked: str, is_synthetic: bool) -> list[list[tuple[str, Role]]]:
 
 
 SYNTHETIC = [
+    "<Bromination|k> of [anisole|r] with [NBS|c] furnishes [4-bromoanisole|p].",
     "[4-Bromoanisole|r] was <coupled|k> with [PhB(OH)2|r] using [Pd(OAc)2|c], [PPh3|c] and"
     " [K₂CO₃|c] in [THF|s]/[H2O|s] at <80 °C|t> to give [4-methoxybiphenyl|p] in <92%|y> yield.",
     "[Pd(OAc)2|c]-catalyzed «Suzuki coupling|k» of [aryl bromides|r] with [arylboronic acids|r]"
@@ -67,6 +68,7 @@ SYNTHETIC = [
     " with [mCPBA|c].",
 ]
 METABOLIC = [
+    "[Alcohol] dehydrogenase <oxidizes|k> [ethanol|r] to [acetaldehyde|p].",
     "{DCT|c} catalyzes the <tautomerization|k> of [dopachrome|r] to [DHICA|p].",
     "[Codeine|r] is metabolized to [morphine|p] by {CYP2D6|c}.",
     "[Codeine|r] is converted by {CYP2D6|c} into its active metabolite, [morphine|p].",

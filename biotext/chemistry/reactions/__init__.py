@@ -17,6 +17,7 @@ __all__ = ["ReactionReader"]
 # Work on a sentence grows faster than its length, and one longer than this is a list or a table.
 LONGEST_SENTENCE = 1200
 MOST_STEPS = 5
+RATIO = re.compile(r"\bratios? of")
 CHANGE_OF_DRUG = re.compile(
     r"transplant|recipients|regimen|switch(?:ed|ing)|dose equivalen|equivalent dos|mg(?:/d| daily)"
 )
@@ -26,6 +27,8 @@ def is_report(roles: Roles, step: Step) -> bool:
     """That a compound was heated is none, nor is the conversion of one therapy to another."""
     found = list(roles.values())
     if Role.CATALYST not in found and CHANGE_OF_DRUG.search(step.text, *step.extent()):
+        return False
+    if not step.is_synthetic and RATIO.search(step.text, *step.extent()):
         return False
     reactants = found.count(Role.REACTANT)
     is_specific = Role.TYPE in found or Role.CATALYST in found

@@ -39,7 +39,6 @@ ANYWHERE = """
     joining of REACTANT (?: (?: with|to) PARTNER)? to (?: give|yield) PRODUCT
     (?: catalyzes at?|(?: enzyme|compound) catalyzed) word{0,2} Event of REACTANT
     enzyme Is catalyzes making of PRODUCT
-    PRODUCT making Is catalyzed by ENZYME
     ENZYME (?: comma? which)? changed REACTANT
     Change of REACTANT (?: Is catalyzed)? by ENZYME
     REACTANT Is (?: changed|turned) (?: in word{1,2})? by ENZYME

@@ -106,9 +106,8 @@ def is_modifier(phrases: list[Phrase]) -> bool:
     """Whether the last phrase only describes the compound that follows."""
     last, before = phrases[-1].kind, phrases[-2].kind if len(phrases) > 1 else "of"
     if last in ("changed", "turned", "joined", "got", "lead", "substrate"):
-        return (before in ("of", "with", "from", "give", "word") and last != "turned") or (
-            last == "turned" and before in ("of", "with", "from")
-        )
+        is_verb = last in ("changed", "turned")
+        return before in ("of", "with", "from", "give") or (before == "word" and not is_verb)
     return last == "word"
 
 

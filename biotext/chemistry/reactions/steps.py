@@ -94,7 +94,7 @@ class Step:
                 return usual or (Role.CATALYST if self.is_synthetic else None)
             case "SOURCE":
                 # Crystals come "from ethanol".
-                return None if usual is Role.SOLVENT else Role.REACTANT
+                return None if set(company) == {Role.SOLVENT} else Role.REACTANT
             case "MEDIUM":
                 return (
                     Role.SOLVENT

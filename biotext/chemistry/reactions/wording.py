@@ -32,7 +32,7 @@ KINDS = {
     "treat": r"treat(?:ed|ing|ment)|(?:heat|stirr|irradiat|subject|expos|mix)(?:ed|ing)|refluxed"
     r"|exposure|quenched|trapped",
     "undergo": r"undergo(?:es|ing)?|underwent",
-    "give": r"(?:afford|furnish|deliver|form)(?:s|ed(?<!formed)|ing)?|yield(?:ed|ing)|gives?|gave"
+    "give": r"(?:afford|furnish|deliver|form)(?:e?s|ed(?<!formed)|ing)?|yield(?:ed|ing)|gives?|gave"
     r"|giving|(?:provid|produc|generat|prepar|synthesi[sz]|mak)(?:es?|ing)|provided|obtain"
     r"|construct",
     "made": r"(?:bio)?synthesi[sz]ed|prepared|formed|produced|generated",
@@ -63,7 +63,8 @@ KINDS = {
     "measure": r"(?:level|ratio|concentration|content|receptor|group|dose|value|channel|agonist"
     r"|antagonist|inhibitor|transporter|pathway|bond|site|uptake|intake|release|cell|rat"
     r"|equivalent|atom|ring|status|binding|signal|store|patient)s?|\w*therapy|activity"
-    r"|induced|dependent|free|containing|based|related|treated|derived|rich|like",
+    r"|induced|dependent|free|containing|based|related|treated|derived|rich|like"
+    r"|\w{3,}(?<!cre)(?<!dise)ases?",
     "": r"the|an?|its|their|both|either|also|then|further|first|thus|can|could|may|will|would"
     r"|has|have|had|do|does|did|down|back|only|well|\w{3,}ly|[-‐–.()\[\]\"“”]",
 }
@@ -71,7 +72,9 @@ OWN_KINDS = frozenset("of with from in as between no followed when we".split())
 PATTERN = "|".join(f"({words})" for words in KINDS.values())
 NAMES = list(KINDS)
 # These say that something reacted, but not how.
-VAGUE = re.compile(r"(?:bio|inter)?(?:conver|transform)|metabol|catabol|br[eo]|add(?:s|ed)?$")
+VAGUE = re.compile(
+    r"(?:bio|inter)?(?:conver|transform)|metabol|catabol|breakdown|broken|add(?:s|ed)?$"
+)
 # What such a reaction is done "with" is its reagent, and no partner.
 NEEDS_REAGENT = re.compile(r"oxid|reduc|deprotect|hydrogenat|olys|olyz|cleav|cycli[sz]|dehydr")
 
