@@ -14,10 +14,14 @@ from biotext.chemistry.spelling import key_of, keys_in
 from biotext.files import build_once, open_built
 
 # Raise this when a change alters what is compiled.
-FORMAT = 2
+FORMAT = 3
 PACKAGE = "chemicals"
-# Its synonyms include every supplier's code, and abbreviations that mean other things elsewhere.
-NO_NAME = re.compile(r"\d{4}|[_%$]|, |^.{,4}$|^.{121}")
+# Its synonyms include suppliers' codes, molecular formulas, short forms that mean other things
+# elsewhere, and slang: only words with no chemical ending, as "green" for ketamine.
+NO_NAME = re.compile(
+    r"\d{4}|[_%$]|, |^.{,4}$|^.{121}|^c\d*h\d+(?:[a-z]{1,2}\d*){,3}$"
+    r"|^(?:[a-z]{2,}+(?<!in|ol|ne|yl|al|an|am|um|ic|il|id|de|te|se|le|ea|er|me|on|ir|ib)(?: |$))++$"
+)
 SYNONYMS_KEPT = 6
 CAS_NUMBER = re.compile(r"[1-9]\d{1,6}-\d\d-\d")
 

@@ -1,5 +1,6 @@
 """The chemistry of one text: further chemical names, their structures, and its reactions."""
 
+import re
 from bisect import bisect_left
 from operator import attrgetter
 from pathlib import Path
@@ -12,7 +13,6 @@ from biotext.chemistry.formulas import GROUPS
 from biotext.chemistry.morphology import AFFIXES, kind_of
 from biotext.chemistry.name_reactions import open_name_reactions, word_key
 from biotext.chemistry.reactions import ReactionReader
-from biotext.chemistry.reagents import UNMISTAKABLE
 from biotext.chemistry.spotting import Spotted
 from biotext.chemistry.structures import Structures, is_class
 from biotext.entities import Found
@@ -41,6 +41,9 @@ CUES = dict.fromkeys(
     """.split(),
     2,
 )
+EVERYDAY_FORMULAS = frozenset("DMF THF DMSO H2O2 H(2)O(2) H(2)O CO2 CO(2) NaCl CaCl2 MgCl2".split())
+# No name has these between its words.
+NO_NAME = re.compile(r" (?:gave|gives?|affords?|afforded|was|were|with|and|in|to|from|by) ")
 WORDS_FOR_A_CUE = 50
 FARTHEST_START = 200
 
@@ -54,7 +57,7 @@ class Chemistry(NamedTuple):
 def is_synthetic(pieces: Pieces, formulas: list[Spotted]) -> bool:
     """A sentence needs two points, and an abstract five."""
     points = sum(CUES[cue] for cue in CUES.keys() & map(word_key, pieces.words))
-    written = {pieces.text[each.start : each.end] for each in formulas} - set(UNMISTAKABLE)
+    written = {pieces.text[each.start : each.end] for each in formulas} - EVERYDAY_FORMULAS
     return points + min(len(written), 2) >= min(max(len(pieces.words) / WORDS_FOR_A_CUE, 2), 5)
 
 
@@ -131,11 +134,18 @@ class Chemist:
             if mention.type == "Chemical":
                 written = mention.name or pieces.text[mention.start : mention.end]
                 name = long_forms.get(written, written)
-                if smiles := self.structures.of(name, mention.concept, among_chemists):
+                is_chemists = among_chemists or spotting.is_solvent(
+                    pieces.text, mention.start, mention.end
+                )
+                if smiles := self.structures.of(name, mention.concept, is_chemists):
                     structures[written] = smiles
         named = list(self.name_reactions.find(pieces, among_chemists))
         everything = sorted([*mentions, *named], key=attrgetter("start")) if named else mentions
         reactions = self.reactions.read(pieces.text, sentences, everything, among_chemists)
+        if among_chemists:
+            named = sorted(
+                [*named, *self.name_reactions.processes_in(pieces, named)], key=attrgetter("start")
+            )
         return Chemistry(structures, named, reactions)
 
 
@@ -160,6 +170,7 @@ def replaces(text: str, name: Spotted, other: Found, among_chemists: bool) -> bo
         return bool(name.name)
     if among_chemists:
         is_longer_name = other.start <= name.start and name.end <= other.end and not is_inside
-        return not (is_longer_name and (other.concept or other.type == "Chemical"))
+        is_name = other.type == "Chemical" and not NO_NAME.search(text, other.start, other.end)
+        return not (is_longer_name and (other.concept or is_name))
     is_one_word = " " not in text[name.start : name.end]
     return is_inside and (not other.concept or (is_one_word and other[:2] != name[:2]))

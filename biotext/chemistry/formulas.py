@@ -33,6 +33,7 @@ GROUPS = table("""
     Bpin,BPin,pinB:*B1OC(C)(C)C(C)(C)O1 BF3K:*[B-](F)(F)F.[K+]
     NO2,O2N:*[N+](=O)[O-] N3:*N=[N+]=[N-] CHO,OHC:*C=O NCO:*N=C=O NCS:*N=C=S
     CO2,COO:*C(=O)O* O2C,OOC:*OC(=O)* SO2:*S(=O)(=O)* SO3:*S(=O)(=O)O* CO,C(O):*C(=O)*
+    SO,S(O):*S(=O)* CO3H:*C(=O)OO
     oC6H4:*c1ccccc1* mC6H4:*c1cccc(c1)* pC6H4:*c1ccc(cc1)*
     C:*C(*)(*)* Si:*[Si](*)(*)* Sn:*[Sn](*)(*)* N:*N(*)* P:*P(*)* B:*B(*)* O:*O* S:*S* Se:*[Se]*
     P(O):*P(=O)(*)*
@@ -42,6 +43,7 @@ IONS = table("""
     HSO3:O=S([O-])O S2O3:O=S(=S)([O-])[O-] S2O8:O=S(=O)([O-])OOS(=O)(=O)[O-] PO4:O=P([O-])([O-])[O-]
     HPO4:O=P([O-])([O-])O H2PO4:O=P([O-])(O)O NO3:O=[N+]([O-])[O-] NO2:O=N[O-] OH:[OH-]
     ClO,OCl:[O-]Cl ClO2:[O-][Cl+][O-] ClO4:[O-][Cl+3]([O-])([O-])[O-] IO4:[O-][I+3]([O-])([O-])[O-]
+    ClO3:[O-][Cl+2]([O-])[O-] BrO3:[O-][Br+2]([O-])[O-] IO3:[O-][I+2]([O-])[O-]
     MnO4:O=[Mn](=O)(=O)[O-] Cr2O7:O=[Cr](=O)([O-])O[Cr](=O)(=O)[O-] BF4:F[B-](F)(F)F BH4:[BH4-]
     PF6:F[P-](F)(F)(F)(F)F SbF6:F[Sb-](F)(F)(F)(F)F CN:[C-]#N SCN:N#C[S-] O:[O-2] S:[S-2] H:[H-]
 """)
@@ -52,7 +54,8 @@ CATIONS = {
     **dict.fromkeys("Al Ga In Sc La Yb Gd Bi".split(), (3,)),
     **dict.fromkeys("Ti Zr Ce Sm Pb".split(), (2, 3, 4)),
     **dict.fromkeys("Cu Au Hg".split(), (1, 2, 3)),
-    **dict.fromkeys("Pd Pt Ni Co Fe Mn Cr Mo Ru Rh Ir".split(), (0, 1, 2, 3, 4)),
+    **dict.fromkeys("Ni Co Fe Cr Rh".split(), (0, 1, 2, 3)),
+    **dict.fromkeys("Pd Pt Mn Mo Ru Ir".split(), (0, 1, 2, 3, 4)),
 }
 LIGANDS = "dba dppf dppe dppp dppb cod COD bpy phen BINAP binap py THF CO".split()
 
@@ -74,6 +77,9 @@ CATION = re.compile(rf"(?:\((NH4)\)|(?<!BF3)({one_of(*CATIONS)})(?!l\b)){COUNT}"
 RING_PLACE = re.compile(r"^([234omp])-(.*)C6H4")
 ORTHO_META_PARA = str.maketrans("234", "omp")
 ISOMER = re.compile(r"(?:(t)ert|(s)ec|(i)so|([ntsiop]))-(?=Bu|Pr|[Tt]ol)")
+STATES = "0 I II III IV V VI VII".split()
+ATOM = re.compile(rf"([A-Z][a-z]?)(?:\(({one_of(*STATES)})\)|\(?([2-4]?)([+-])\)?)?")
+ELEMENTS = {Chem.GetPeriodicTable().GetElementSymbol(number) for number in range(1, 93)}
 CHAIN = re.compile(r"\(CH2\)([2-9]|1\d)")
 
 
@@ -102,6 +108,9 @@ def counted(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
     place = 0
     while place < len(text):
         if not (found := pattern.match(text, place)):
+            raise NoFormula
+        # The O3 of NaClO3 is no chain.
+        if found[3] and pattern is not LIGAND and GROUPS.get(found[1], "").count("*") > 1:
             raise NoFormula
         yield from [(found[1], found[2])] * int(found[3] or 1)
         place = found.end()
@@ -219,12 +228,24 @@ def molecules_in(text: str) -> list[Chem.Mol]:
     return [covalent(text, 0).molecule]
 
 
+def atom_of(text: str) -> str:
+    """An element or its ion, as a SMILES: Co, Fe(III), Ca2+, Cl(-)."""
+    found = ATOM.fullmatch(text)
+    if not found or found[1] not in ELEMENTS or len(text) == 1:
+        return ""
+    symbol, state, count, sign = found.groups("")
+    charge = f"+{STATES.index(state)}" if state else sign + count
+    return f"[{symbol}{charge.removesuffix('+0')}]"
+
+
 @lru_cache(maxsize=20_000)
 def smiles_of(formula: str) -> str:
     """Empty unless every valence and charge comes out even."""
     formula = as_formula(formula)
     if len(formula) > LONGEST_FORMULA or " " in formula:
         return ""
+    if ATOM.fullmatch(formula) and not formula.isalpha():
+        return atom_of(formula)
     whole = Chem.RWMol()
     try:
         with rdBase.BlockLogs():

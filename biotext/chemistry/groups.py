@@ -11,12 +11,14 @@ from pathlib import Path
 import msgspec
 from rdkit import Chem
 
-from biotext.chemistry.molecules import Molecule
+from biotext.chemistry.molecules import CATALYTIC_METAL, Molecule
 from biotext.chemistry.reagents import DATA
 from biotext.chemistry.spelling import name_key
 from biotext.errors import Unavailable
 from biotext.files import stamp
 from biotext.lexicon import Lexicon
+
+POLYMERS = tuple(f"poly{each}" for each in "styr vinyl acryl methyl ethyl propyl".split())
 
 
 class Definition(msgspec.Struct, forbid_unknown_fields=True):
@@ -61,11 +63,19 @@ class Group:
         found = map(lexicon.heading, self.definition.mesh) if lexicon else ()
         return {each.id for each in found if each}
 
-    def has_structure(self, molecule: Molecule) -> bool:
-        return any(map(molecule.HasSubstructMatch, self.substructures))
+    @cached_property
+    def takes_complexes(self) -> bool:
+        """Pd2(dba)3 is a palladium compound, and no enone."""
+        return any(map(CATALYTIC_METAL.search, self.definition.smarts))
+
+    def has_structure(self, molecule: Molecule, is_complex: bool) -> bool:
+        is_barred = is_complex and not self.takes_complexes
+        return not is_barred and any(map(molecule.HasSubstructMatch, self.substructures))
 
     def has_name(self, key: str) -> bool:
-        return key in self.keys or any(pattern.search(key) for pattern in self.patterns)
+        """A polymer has lost the group that its monomer had."""
+        is_polymer = key.startswith(POLYMERS)
+        return key in self.keys or (not is_polymer and any(p.search(key) for p in self.patterns))
 
 
 def compiled(name: str, definition: Definition, words: dict[str, str]) -> Group:
@@ -115,7 +125,8 @@ class Groups:
     ) -> list[Group]:
         """By the structure, else by the name and by MeSH. A compound's own group comes first."""
         if molecule:
-            direct = [each for each in self if each.has_structure(molecule)]
+            is_complex = bool(CATALYTIC_METAL.search(Chem.MolToSmiles(molecule)))
+            direct = [each for each in self if each.has_structure(molecule, is_complex)]
         else:
             key = name_key(name)
             direct = [
@@ -129,7 +140,13 @@ class Groups:
 
 
 def read(path: Path) -> GroupFile:
-    return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), GroupFile)
+    content = tomllib.loads(path.read_text("utf-8-sig"))
+    for name, group in content["groups"].items() if isinstance(content.get("groups"), dict) else ():
+        try:
+            msgspec.convert(group, Definition)
+        except msgspec.ValidationError as fault:
+            raise ValueError(f"in “{name}”: {fault}") from fault
+    return msgspec.convert(content, GroupFile)
 
 
 @lru_cache(maxsize=2)
@@ -143,4 +160,4 @@ def open_groups(added: Path | None = None) -> Groups:
         return load(added, stamp(added) if added else "")
     except (ValueError, OSError, msgspec.ValidationError) as fault:
         why = getattr(fault, "strerror", None) or fault
-        raise Unavailable(f"the site's file of reactant groups cannot be read: {why}") from fault
+        raise Unavailable(f"the file that LITREC_GROUPS names cannot be read: {why}") from fault

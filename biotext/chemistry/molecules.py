@@ -1,5 +1,6 @@
 """What RDKit says of a structure: its identity, fingerprints, formula and weight."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,22 +21,20 @@ UNSPECIFIED = "UHFFFAOYSA"
 # A salt's parent is its one large part, if the rest is no more than an acid, an alkali or water.
 LEAST_PARENT_ATOMS = 9
 ELEMENTS_OF_SALTS = frozenset("H C N O S P F Cl Br I Na K Ca".split())
-POLAR_BOND = Chem.MolFromSmarts("[Li,Na,K,Mg,Zn,Cu]-[#6,#7,#8,F,Cl,Br,I]")
+METALS = "Li,Na,K,Cs,Mg,Ca,Sr,Ba,Al,Zn,Cd,Hg,Pb,Cu,Ag,Ti,Zr,Ce,Cr,Mn,Fe,Co,Ni,Pd,Pt"
+POLAR_BOND = Chem.MolFromSmarts(f"[{METALS}]-,=[#6,#7,#8,#16,F,Cl,Br,I]")
+WATER = Chem.MolFromSmarts("[OH2]")
+# Their ligands are not there to react. Iron is left out, for the ferrocenes.
+CATALYTIC_METAL = re.compile(r"\[(?:Pd|Pt|Ni|Cu|Ag|Au|Ru|Rh|Ir|Co|Mn|Ti|Sc|Yb)(?![a-z])")
 # To a chemist, sodium ethoxide is no form of ethanol.
 STRONG_BASE = Chem.MolFromSmarts("[$([O-][CX4]),#6-,$([#7-][#6,#14])]")
 
 
 class Identity(NamedTuple):
-    """InChIKeys, which are equal for tautomers, and here for an acid and its anion too."""
+    """InChIKeys: equal for most tautomers, and here for hydrates, and an acid and its anion."""
 
     own: str = ""
     parent: str = ""
-
-    def covers(self, other: Identity) -> bool:
-        """What leaves out the salt or the stereochemistry stands for each form that has them."""
-        if self.own.endswith(UNSPECIFIED):
-            return self.own[:14] in (other.own[:14], other.parent[:14])
-        return bool(self.own) and self.own in other
 
 
 @lru_cache(maxsize=2000)
@@ -50,17 +49,23 @@ def from_smiles(smiles: str) -> Molecule | None:
 def from_smarts(smarts: str) -> Molecule | None:
     is_fit = len(smarts) <= LONGEST_SMILES and smarts.isascii() and smarts.isprintable()
     pattern = Chem.MolFromSmarts(smarts) if is_fit and " " not in smarts else None
-    return pattern if pattern and 0 < pattern.GetNumAtoms() <= MOST_ATOMS else None
+    if not (pattern and 0 < pattern.GetNumAtoms() <= MOST_ATOMS):
+        return None
+    return pattern if all(0 <= atom.GetAtomicNum() <= 118 for atom in pattern.GetAtoms()) else None
 
 
 def as_ions(molecule: Molecule) -> Molecule:
-    """Butyllithium is drawn with a bond and as two ions, and InChI tells those apart."""
+    """Butyllithium and zinc oxide are drawn with bonds and as ions, and InChI tells those apart."""
     if not (bonds := molecule.GetSubstructMatches(POLAR_BOND)):
         return molecule
     ions = Chem.RWMol(molecule)
     for metal, other in bonds:
+        order = int(ions.GetBondBetweenAtoms(metal, other).GetBondTypeAsDouble())
         ions.RemoveBond(metal, other)
-        for atom, change in ((ions.GetAtomWithIdx(metal), 1), (ions.GetAtomWithIdx(other), -1)):
+        for atom, change in (
+            (ions.GetAtomWithIdx(metal), order),
+            (ions.GetAtomWithIdx(other), -order),
+        ):
             atom.SetFormalCharge(atom.GetFormalCharge() + change)
     Chem.SanitizeMol(ions, catchErrors=True)
     return ions
@@ -73,6 +78,8 @@ def key_of(molecule: Molecule) -> str:
 
 
 def identity_of(molecule: Molecule) -> Identity:
+    if "." in (smiles := Chem.MolToSmiles(molecule)) and set(smiles.split(".")) != {"O"}:
+        molecule = Chem.DeleteSubstructs(molecule, WATER, onlyFrags=True)
     own = key_of(molecule)
     if len(Chem.GetMolFrags(molecule)) == 1:
         return Identity(own, own)

@@ -95,6 +95,8 @@ SHORT_NAMES = {
 KNOWN_WORDS = {
     name for name in (*reagents(), *drugs()) if name.isalpha() and name.islower()
 } - METALS
+SHORT_NAMES |= {name for name in drugs() if name.isupper()}
+KNOWN_WORDS |= {"grubbs"}
 CHAINS = words("prop but pent hex hept oct non dec")
 NOT_PARTS = ("ed", "ion", "ing", "ase", "ive", "sis", "ly")
 
@@ -104,9 +106,9 @@ def kind_of(word: str) -> int:
     """Of a run of letters and digits, as a sum of the flags above."""
     word = plain(word)
     lower = word.lower()
-    is_short_name = word in SHORT_NAMES or (len(word) > 1 and SYMBOLS.fullmatch(word))
+    is_short_name = word in SHORT_NAMES or SYMBOLS.fullmatch(word)
     kind = FORMULA * bool((is_short_name and not word[0].isdigit()) or word in SHORT_NAMES)
-    kind |= (STEM | PART) * (lower in CHAINS)
+    kind |= (STEM | PART * (lower != "non")) * (lower in CHAINS)
     if not (word.isalpha() and word[1:].islower() and len(word) > 3):
         is_part = word.isalnum() and (len(word) < 3 or lower in AFFIXES or word[:-1].isdigit())
         return kind | PART * is_part | OPENER * (word == "tin")

@@ -1,5 +1,6 @@
 """Name reactions: RXNO's, and the common ones with the groups of their reactants."""
 
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -24,6 +25,11 @@ HEADS = frozenset(
     chemistry condition borylation alkynylation homocoupling
     """.split()
 )
+PROCESS = re.compile(
+    r"(?i)(?:\w+ylation|\w*(?:(?<!ex)(?<!cont)am|brom|chlor|iod|fluor|olef)ination|\w*(?:gen|amid|oxid|nitr|cyan"
+    r"|sulfon|bor|annul)ation|\w*(?:ester|ether)ification|\w*(?:cycl|mer|lacton|racem)i[sz]ation"
+    r"|\w+olysis|metathesis|cycloaddition|condensation|reduction|rearrangement|deprotection)s?"
+)
 HYPHENS = frozenset("-‐‑–—−")
 LONGEST = 8
 
@@ -36,6 +42,7 @@ class NameReaction(NamedTuple):
     definition: str
     # For each reactant, the groups that it can be in.
     reactants: list[list[str]]
+    catalysts: list[str]
 
 
 @lru_cache(maxsize=200_000)
@@ -59,12 +66,22 @@ class NameReactions:
         common = tomllib.loads((DATA / "reactions.toml").read_text("utf-8"))
         listed = {key: Entry(key, each["name"], REACTION, []) for key, each in common.items()}
         listed |= {entry.id: entry for entry in entries}
-        self.by_id = {
-            key: NameReaction(
-                key, each.name, each.definition, common.get(key, {}).get("reactants", [])
+        self.by_id = {}
+        for key, entry in listed.items():
+            own = common.get(key, {})
+            terms, parents = (
+                [*entry.terms, *own.get("names", ())],
+                [*entry.parents, *own.get("under", ())],
             )
-            for key, each in listed.items()
-        }
+            listed[key] = entry._replace(terms=terms, parents=parents)
+            groups = own.get("reactants", []), own.get("catalysts", [])
+            self.by_id[key] = NameReaction(key, entry.name, entry.definition, *groups)
+        self.synonyms = [name for each in listed.values() for name in (each.name, *each.terms)]
+        self.synonyms += [
+            f"{stem} {each['name'].split()[-1]}"
+            for each in common.values()
+            for stem in each.get("called", ())
+        ]
         self.children = defaultdict(list)
         self.names = {key_of(name): each.id for each in listed.values() for name in each.terms}
         bearers = defaultdict(set)
@@ -95,6 +112,13 @@ class NameReactions:
             found = found | level
         return found
 
+    def processes_in(self, pieces: Pieces, named: list[Mention]) -> Iterator[Mention]:
+        """Plain kinds of reaction, which only a text on chemistry means as such."""
+        taken = {place for each in named for place in range(each.start, each.end)}
+        for word, start, end in zip(*pieces[1:], strict=True):
+            if len(word) > 7 and start not in taken and PROCESS.fullmatch(word):
+                yield Mention(start, end, REACTION, self.names.get((word_key(word),), ""))
+
     def find(self, pieces: Pieces, among_chemists: bool) -> Iterator[Mention]:
         """Elsewhere only those with a chemist's name count, and only in full."""
         _, words, starts, ends = pieces
@@ -121,7 +145,8 @@ class NameReactions:
                     found, done = stem, place
                 elif name in self.stems:
                     stem = self.stems[name]
-                    if among_chemists and words[first][0].isupper() and first and len(name) > 1:
+                    is_whole = len(name) > 1 or words[first][1:] != words[first][1:].lower()
+                    if among_chemists and words[first][0].isupper() and is_whole:
                         found, done = stem, place
                 elif keys[place] not in HEADS:
                     stem = ""

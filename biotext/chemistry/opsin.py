@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib.metadata import files
 
 logger = logging.getLogger(__name__)
@@ -17,7 +17,8 @@ logger = logging.getLogger(__name__)
 JAVA_OPTIONS = """-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx256m
     -Dfile.encoding=UTF-8""".split()
 LONGEST_NAME = 300
-SECONDS_BETWEEN_STARTS = 60
+SECONDS_FOR_A_NAME = 60
+SECONDS_BETWEEN_STARTS = 10
 
 
 class Opsin:
@@ -56,7 +57,9 @@ class Opsin:
             self.start()
             if not (self.process and self.process.stdin and self.process.stdout):
                 return ""
-            with suppress(OSError):
+            (watchdog := threading.Timer(SECONDS_FOR_A_NAME, self.process.kill)).start()
+            with suppress(OSError), ExitStack() as waiting:
+                waiting.callback(watchdog.cancel)
                 self.process.stdin.write(f"{name}\n".encode())
                 self.process.stdin.flush()
                 is_ambiguous = False

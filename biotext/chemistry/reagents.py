@@ -9,8 +9,6 @@ from biotext.annotation import Role
 from biotext.chemistry.spelling import as_formula, key_of
 
 DATA = Path(__file__).parent / "data"
-# Short names that mean the same in any text that does not define them otherwise.
-UNMISTAKABLE = ("DMF", "THF", "DMSO", "HMPA", "DHICA")
 CATALYTIC_METAL = re.compile(
     r"(?:Pd|Pt|Ni|Cu|Ru|Rh|Ir|Au|Ag|Fe|Ti|Sc|Yb|Os)(?![a-z]{2})|(?:Na|K|Cs|Li)\d?[A-Z(]"
     r"|(?i:palladium|platinum|nickel|copper|ruthenium|rhodium|iridium|phosphine)"

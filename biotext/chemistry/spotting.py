@@ -16,7 +16,7 @@ from biotext.chemistry.morphology import (
     STEM,
     kind_of,
 )
-from biotext.chemistry.reagents import UNMISTAKABLE, reagent_called
+from biotext.chemistry.reagents import drug_called, reagent_called
 from biotext.chemistry.spelling import plain, singular
 from biotext.pieces import Pieces
 from biotext.tagger.borders import unpaired
@@ -31,7 +31,7 @@ OXIDATION_STATE = re.compile(r"\((?:0|I{1,3}|IV|VI{0,2})\)")
 # These end a name only after an opener: "boronic acid", "Grignard reagent", "ethyl zinc".
 TAILS = METALS | {"acid", "reagent", "salt", "compound"}
 # After a whole name, these still belong to it: "styrene oxide", "aniline hydrochloride".
-SEQUELS = frozenset("oxide glycol oxime hydrochloride ether ester acetal hydride".split())
+SEQUELS = ("oxide", "glycol", "oxime", "hydrochloride", "ether", "ester", "acetal", "hydride")
 QUALIFIERS = frozenset("primary secondary tertiary terminal unsaturated carbon hydrogen".split())
 # "aryl and vinyl triflates", "aryl bromides, chlorides and triflates"
 LISTING = re.compile(r"-?(?:,? (?:and|or) |, |/)")
@@ -43,8 +43,16 @@ ANY_RADICAL = re.compile(r"^(?:Ar|R)(?=[A-Z])")
 FORMULA_BREAK = re.compile(r"[‐‑–/.-]")
 # Without a count, a bracket or an organic group, a few capitals are more often something else.
 TELLING_FORMULA = re.compile(
-    r"[a-z].*[\d₀-₉(]|[\d₀-₉(].*[A-Z][a-z]|Ph|Me|Et|Bu|Ac|Bn|Tf|Ts|CH[23₂₃]"
-    rf"|^(?:{'|'.join(UNMISTAKABLE)})\b"
+    r"[a-z].*[\d₀-₉(]|[\d₀-₉(].*[A-Z][a-z]|Ph|Me|Et|Bu|Ac|Bn|Tf|Ts|CH[23₂₃]|[A-Z]\([2-9]\)|[₂-₉]"
+    r"|^(?:DMF|THF|DMSO|H2O2|CO2|DHICA|NAD|NAPQI)"
+)
+# A receptor, a statistic, a dental index, a folate.
+TOO_SHORT = re.compile(r"[A-Z](?:\(\d\)|\d)|DMF|THF|(?=.*[a-z]).{,4}")
+SOLVENT_AFTER_IN = re.compile(r"(?<=\bin )(?:DMF|THF|DMSO|HMPA|NMP)\b")
+# What the reader of formulas cannot take apart is still one name: RuCl(p-cymene)(TsDPEN).
+COMPLEX = re.compile(
+    r"\[?(?:(?:K|Na|Li|Cp\*?)\d?\[?)?(?:Pd|Pt|Ni|Cu|Ru|Rh|Ir|Au|Fe|Co|Mn|Mo|Ti|Zr|Na|K)"
+    r"(?:[A-Z\d]\w*)?[(\[]\S*[)\]]\w*"
 )
 
 
@@ -150,7 +158,8 @@ def follows(text: str, before: Word, word: Word) -> bool:
         return before.last in ("grignard", "diazonium", "diazo", "nitro", "azo", "phosphonium")
     if before.last in METALS and word.last in METALS:
         return word.last.startswith(("alumin", "boron"))
-    return bool(before.kind & OPENER) or (last in SEQUELS and not is_plural(before))
+    is_sequel = last.removeprefix("di") in SEQUELS
+    return bool(before.kind & OPENER) or (is_sequel and not is_plural(before))
 
 
 def is_plural(word: Word) -> bool:
@@ -221,11 +230,21 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def is_formula(text: str) -> bool:
-    if reagent_called(text):
+    if reagent_called(text) or (text.isupper() and len(text) > 3 and drug_called(text)):
         return text[1:] != text[1:].lower() or not text.isalpha() or text in ("Pd", "Ni", "Cu")
     if len(text) > 2 and (general := ANY_RADICAL.sub("Ph", text)) != text:
         text = general.removesuffix("X") + "Br" * general.endswith("X")
     return not (text.isalpha() and text.isupper() and len(text) < 5) and bool(smiles_of(text))
+
+
+def is_complex(text: str) -> bool:
+    is_closed = text.count("(") == text.count(")") and text.count("[") == text.count("]")
+    return is_closed and bool(COMPLEX.fullmatch(text))
+
+
+def is_solvent(text: str, start: int, end: int) -> bool:
+    found = SOLVENT_AFTER_IN.match(text, start)
+    return bool(found and found.end() == end)
 
 
 def formulas_in(pieces: Pieces, kinds: list[int], among_chemists: bool) -> Iterator[Spotted]:
@@ -245,11 +264,11 @@ def formulas_in(pieces: Pieces, kinds: list[int], among_chemists: bool) -> Itera
         firsts = [opening.start(), *(each + 1 for each in breaks if each < at)][-3:]
         lasts = [*(each for each in breaks if each > at), rest.end()][:4]
         for start, end in (trimmed(text, a, z) for a in firsts for z in reversed(lasts)):
-            if done <= start < end and is_formula(name := plain(text[start:end])):
-                yield Spotted(
-                    start,
-                    end,
-                    bool(TELLING_FORMULA.search(name)) and (len(name) > 4 or name in UNMISTAKABLE),
+            name = plain(text[start:end])
+            if done <= start < end and (is_formula(name) or (among_chemists and is_complex(name))):
+                is_telling = TELLING_FORMULA.search(text[start:end]) and not TOO_SHORT.fullmatch(
+                    name
                 )
+                yield Spotted(start, end, bool(is_telling) or is_solvent(text, start, end))
                 done = end
                 break

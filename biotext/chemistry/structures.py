@@ -7,7 +7,7 @@ from biotext.chemistry import formulas
 from biotext.chemistry.catalogue import CAS_NUMBER, Catalogue
 from biotext.chemistry.morphology import CLASSES, ROOT
 from biotext.chemistry.opsin import OPSIN
-from biotext.chemistry.reagents import UNMISTAKABLE, drug_called, reagent_called
+from biotext.chemistry.reagents import drug_called, reagent_called
 from biotext.chemistry.spelling import PLURAL, key_of, plain
 from biotext.lexicon import Lexicon
 
@@ -16,6 +16,8 @@ ALSO_COMPOUNDS = frozenset(
     """
     phenol indole furan pyrrole urea thiourea catechol acetylene hydrazine aziridine borane
     fluoride chloride bromide iodide cyanide hydroxide acetate sulfate nitrate phosphate formate
+    aniline styrene pyridine pyrimidine quinoline imidazole pyrazole thiazole oxazole thiophene
+    purine coumarin stilbene guanidine cyclopropane
     """.split()
 )
 GENERIC = re.compile(
@@ -49,9 +51,11 @@ class Structures:
     def find(self, name: str, concept: str = "", among_chemists: bool = True) -> str:
         """A SMILES, or nothing. Outside chemistry, DMF and BH4 are seldom what a chemist means."""
         name = plain(name)
+        if atom := formulas.atom_of(name):
+            return atom
         is_symbol = name.isupper() and len(name) < 7
         if is_symbol and not among_chemists:
-            is_formula = not name.isalpha() or name in ("NO", "CO", *UNMISTAKABLE)
+            is_formula = not name.isalpha() or name in ("NO", "CO", "DMSO", "DHICA")
             found = drug_called(name) or self.of_concept(concept)
             return found or (self.written(name) if is_formula else "")
         if found := self.written(name) or drug_called(name):
@@ -59,6 +63,9 @@ class Structures:
         if is_class(name):
             return "CCO" if name.lower() == "alcohol" and not among_chemists else ""
         listed = self.catalogue.called(name.replace("yl boron", "ylboron"))
+        # Most of the catalogue is without stereochemistry.
+        if listed and OTHER_FORM.search(name) and not STEREO.search(listed.smiles):
+            return OPSIN.smiles_of(name) or listed.smiles
         if listed and key_of(listed.name) == key_of(name):
             return listed.smiles
         # The catalogue's synonyms have slips, and give "bile acid" to one of them.
@@ -72,7 +79,7 @@ class Structures:
         is_other_form = OTHER_FORM.search(name)
         if not is_other_form and (found := self.of_concept(concept)):
             return found
-        found = OPSIN.smiles_of(name) if looks_systematic(name) else ""
+        found = OPSIN.smiles_of(name) if is_other_form or looks_systematic(name) else ""
         return found or STEREO.sub("", self.of_concept(concept))
 
     def written(self, name: str) -> str:

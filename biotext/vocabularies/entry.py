@@ -19,3 +19,5 @@ class Entry(NamedTuple):
     parents: list[str] = []
     definition: str = ""
     tree_numbers: list[str] = []
+    # MeSH's pharmacological actions, such as Anticoagulants.
+    actions: list[str] = []

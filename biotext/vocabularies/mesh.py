@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
@@ -60,23 +61,33 @@ def read_mesh(descriptors: Path, supplements: Path | None = None) -> Iterator[En
     descriptor_head = texts("(DescriptorUI | DescriptorName/String)")
     supplement_head = texts("(SupplementalRecordUI | SupplementalRecordName/String)")
     headings = texts("HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI")
+    action_ids = texts("PharmacologicalActionList/*/DescriptorReferredTo/DescriptorUI")
+
+    def actions(record: etree._Element) -> list[str]:
+        return [f"MESH:{each}" for each in action_ids(record)]
 
     note = etree.XPath(
         "normalize-space(ConceptList/Concept[@PreferredConceptYN='Y']/ScopeNote | Note)",
         smart_strings=False,
     )
 
-    found = [
-        (*descriptor_head(record), tree_numbers(record), terms(record), note(record))
+    found: list[tuple[Any, ...]] = [
+        (
+            *descriptor_head(record),
+            tree_numbers(record),
+            terms(record),
+            note(record),
+            actions(record),
+        )
         for record in records(descriptors, "DescriptorRecord")
     ]
-    owners = {number: f"MESH:{ui}" for ui, _, numbers, _, _ in found for number in numbers}
+    owners = {number: f"MESH:{ui}" for ui, _, numbers, *_ in found for number in numbers}
     types = {}
-    for ui, name, numbers, names, definition in found:
+    for ui, name, numbers, names, definition, acts in found:
         types[ui] = type_of_descriptor(numbers)
         above = (owners.get(number.rpartition(".")[0], "") for number in numbers)
         parents = list(dict.fromkeys(filter(None, above)))
-        yield Entry(f"MESH:{ui}", name, types[ui], names, [], parents, definition, numbers)
+        yield Entry(f"MESH:{ui}", name, types[ui], names, [], parents, definition, numbers, acts)
     for record in records(supplements, "SupplementalRecord") if supplements else ():
         ui, name = supplement_head(record)
         mapped = [heading.lstrip("*") for heading in headings(record)]
@@ -85,7 +96,9 @@ def read_mesh(descriptors: Path, supplements: Path | None = None) -> Iterator[En
             (kind for kind in kinds if kind != TOPIC), "Chemical"
         )
         parents = [f"MESH:{heading}" for heading in dict.fromkeys(mapped)]
-        yield Entry(f"MESH:{ui}", name, kind, terms(record), [], parents, note(record))
+        yield Entry(
+            f"MESH:{ui}", name, kind, terms(record), [], parents, note(record), [], actions(record)
+        )
 
 
 def find_mesh(folder: Path) -> list[Path]:

@@ -9,6 +9,7 @@ from biotext.chemistry.reagents import reagent_called
 from biotext.chemistry.spelling import name_key, plain
 from corpus.errors import Refusal
 from search.compounds.language import Term
+from search.compounds.matching import weights_of
 from search.compounds.meanings import NotUnderstood, Reader
 from search.filters import MOST_CHOICES, Choice
 from search.index.occurrences import ROLE_NUMBERS, YIELD_BANDS
@@ -91,7 +92,10 @@ class Conditions:
         for value in set(values) - {label_of(self.reader, row) for row in labelled}:
             labelled += names.by_key.get(name_key(value), ())
             try:
-                labelled += self.reader.read(Term(plain(value), matching="exact")).rows
+                meaning = self.reader.read(
+                    Term(plain(value), role * (role is Role.CATALYST), "exact")
+                )
+                labelled += np.flatnonzero(weights_of(meaning, self.reader)).tolist()
             except NotUnderstood:
                 continue
         wanted = names.meaning[np.flatnonzero(self.holdings.mask_of(labelled))]

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 
 from biotext.chemistry.spelling import name_key
 from corpus.papers import FullPaper
-from search.compounds.matching import Closeness, stand_in_group
+from search.compounds.matching import Closeness
 from search.compounds.meanings import Meaning, Reader
 from search.compounds.schemes import Scheme, schemes_in
 from search.index.occurrences import Occurrence, occurrences_in
@@ -52,14 +52,16 @@ class Match(NamedTuple):
     smiles: str | None
 
 
-def reason_for(meaning: Meaning, kind: MatchKind) -> str:
+def reason_for(meaning: Meaning, kind: MatchKind, is_narrower: bool) -> str:
     if kind != "member":
         return KINDS[kind] if kind == "word" else f"Another name for {meaning.name}"
+    if meaning.kind == "reaction" and is_narrower:
+        return f"A kind of {meaning.name}"
     if meaning.kind == "reaction":
         return f"A reactant of the kind that {meaning.name} takes"
     if meaning.kind in ("group", "class"):
         return f"Member of the group: {meaning.name}"
-    if group := stand_in_group(meaning):
+    if group := meaning.stand_ins:
         return f"Member of the group: {group.name}"
     is_similar = meaning.kind == "compound" and meaning.term.matching == "similar"
     return f"Similar to {meaning.name}" if is_similar else f"Contains {meaning.name}"
@@ -92,7 +94,10 @@ class CompoundHit:
         meaning, text = self.meanings[place.part], self.paper.citation.text[found.start : found.end]
         kind: MatchKind = "synonym" if place.row in meaning.rows else "member"
         kind = "word" if name_key(found.name.written) == name_key(meaning.term.text) else kind
-        why, smiles = reason_for(meaning, kind), found.name.smiles or None
+        why, smiles = (
+            reason_for(meaning, kind, place.row in meaning.narrower),
+            found.name.smiles or None,
+        )
         return Match(found.start, found.end, text, kind, meaning.term.text, why, smiles)
 
     @cached_property

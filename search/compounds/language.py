@@ -22,6 +22,7 @@ ROLES = {
     "catalyst": (Role.CATALYST,),
     "reagent": (Role.CATALYST, Role.REACTANT),
     "solvent": (Role.SOLVENT,),
+    "agent": (Role.CATALYST, Role.SOLVENT, Role.REACTANT),
     STARTING_MATERIAL: (Role.REACTANT, Role.CATALYST, Role.SOLVENT),
 }
 NOTATIONS = ("smiles", "smarts")
@@ -75,7 +76,7 @@ def terms_in(query: str, matching: Matching = "group") -> list[Term]:
         )
     sides, roles = ARROW.split(query), [STARTING_MATERIAL, "product"]
     if " " not in query and query.count(">") == 2 and len(sides) == 1:
-        sides, roles = query.split(">"), [STARTING_MATERIAL, STARTING_MATERIAL, "product"]
+        sides, roles = query.split(">"), [STARTING_MATERIAL, "agent", "product"]
     if len(sides) > len(roles):
         raise Refusal("A reaction has one arrow: A + B >> C.")
     if len(sides) == 1:

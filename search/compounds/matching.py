@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biotext.annotation import Role
-from biotext.chemistry.groups import Group
+from biotext.chemistry.spelling import name_key
 from search.compounds.holdings import Holdings, Mask
 from search.compounds.language import ROLES
 from search.compounds.meanings import Meaning, Reader
@@ -38,15 +38,17 @@ class Found(NamedTuple):
     weights: Weights
     # Those that put their paper after all that have the thing itself.
     is_remote: Mask
+    is_substance: bool
 
     def where(self, kept: Mask) -> Found:
-        return Found(self.places[kept], self.weights[kept], self.is_remote[kept])
+        return Found(self.places[kept], self.weights[kept], self.is_remote[kept], self.is_substance)
 
 
-def stand_in_group(meaning: Meaning) -> Group | None:
-    """The group whose other members count for a compound."""
-    is_wanted = meaning.kind == "compound" and meaning.term.matching == "group"
-    return meaning.groups[0] if is_wanted and meaning.groups else None
+def has_itself(meaning: Meaning) -> bool:
+    """A group's name says no more than a member's does, unless it is a compound's too."""
+    return meaning.kind in ("compound", "reaction") or (
+        meaning.kind == "group" and bool(meaning.molecule)
+    )
 
 
 def weights_of(meaning: Meaning, reader: Reader) -> Weights:
@@ -63,33 +65,50 @@ def weights_of(meaning: Meaning, reader: Reader) -> Weights:
     elif meaning.molecule and matching == "similar":
         similarity = names.similarity_to(meaning.molecule)[: holdings.size]
         weights = np.where(similarity >= LEAST_SIMILARITY, MEMBER * similarity, weights)
-    elif group := stand_in_group(meaning):
+    elif group := meaning.stand_ins:
         weights[holdings.mask_of(names.members(group, reader.lexicon))] = STAND_IN
-    weights[holdings.mask_of(meaning.rows)] = (
-        MEMBER if meaning.kind in ("group", "class") else ITSELF
-    )
+    weights[holdings.mask_of(meaning.narrower)] = MEMBER
+    weights[holdings.mask_of(meaning.rows)] = ITSELF if has_itself(meaning) else MEMBER
     return weights
 
 
 def by_reactants(meaning: Meaning, reader: Reader, allowed: Mask) -> Ids:
-    """The reactants of reactions that have all the groups of a name reaction."""
-    holdings, slots = reader.holdings, []
-    places = holdings.in_reactions
-    roles = [ROLE_NUMBERS[Role.REACTANT], ROLE_NUMBERS[Role.CATALYST]]
-    places = places[np.isin(holdings.role[places], roles) & allowed[holdings.paper[places]]]
-    for slot in meaning.reaction.reactants if meaning.reaction else ():
-        members = [reader.names.members(reader.groups.by_name[n], reader.lexicon) for n in slot]
-        slots.append(places[holdings.mask_of(np.concatenate(members))[holdings.row[places]]])
-    if not slots or meaning.term.matching == "exact":
+    """The reactants of reactions that have the groups of a name reaction, and no other's name."""
+    holdings, reaction = reader.holdings, meaning.reaction
+    places = holdings.in_reactions[allowed[holdings.paper[holdings.in_reactions]]]
+    if not (reaction and reaction.reactants) or meaning.term.matching == "exact":
         return places[:0]
-    filled = reduce(np.intersect1d, map(holdings.reactions_at, slots))
-    places = np.unique(np.concatenate(slots))
-    units = holdings.reactions_at(places)
-    return places[np.isin(units, with_enough(holdings, filled, places, units, len(slots)))]
+
+    def having(role: Role, rows: Ids | list[int]) -> Ids:
+        in_role = places[holdings.role[places] == ROLE_NUMBERS[role]]
+        return in_role[holdings.mask_of(rows)[holdings.row[in_role]]]
+
+    def members(groups: list[str]) -> Ids:
+        return np.concatenate(
+            [reader.names.members(reader.groups.by_name[g], reader.lexicon) for g in groups]
+        )
+
+    slots = [having(Role.REACTANT, members(groups)) for groups in reaction.reactants]
+    needed = slots + (
+        [having(Role.CATALYST, members(reaction.catalysts))] if reaction.catalysts else []
+    )
+    filled = reduce(np.intersect1d, map(holdings.reactions_at, needed))
+    own = {*meaning.rows, *meaning.narrower}
+    others = [n for n in reader.names.reactions if n not in own and is_eponym(reader, n)]
+    filled = np.setdiff1d(filled, holdings.reactions_at(having(Role.TYPE, others)))
+    reactants = np.unique(np.concatenate(slots))
+    units = holdings.reactions_at(reactants)
+    return reactants[np.isin(units, with_enough(holdings, filled, reactants, units, len(slots)))]
+
+
+def is_eponym(reader: Reader, row: int) -> bool:
+    """Or otherwise particular: "coupling" and "cross-coupling" rule nothing out."""
+    reaction = reader.reactions.by_id.get(reader.names.rows[row].name.concept)
+    return bool(reaction and (reaction.name[0].isupper() or reaction.reactants))
 
 
 def in_role(found: Found, role: str, holdings: Holdings, is_alone: bool) -> Found:
-    """Beside other parts, a mention outside any reaction will do, unless it has another role."""
+    """Beside other parts, a mention outside the paper's reactions will do if it has no role."""
     roles, papers = holdings.role[found.places], holdings.paper[found.places]
     fits = np.isin(roles, [ROLE_NUMBERS[each] for each in ROLES[role]])
     if is_alone:
@@ -97,7 +116,8 @@ def in_role(found: Found, role: str, holdings: Holdings, is_alone: bool) -> Foun
     names = papers.astype(np.int64) << 32 | holdings.names.meaning[holdings.row[found.places]]
     in_reaction = holdings.reaction[found.places] > 0
     otherwise = np.setdiff1d(names[in_reaction], names[fits])
-    return found.where(fits | (~in_reaction & ~np.isin(names, otherwise)))
+    has_chemistry = np.isin(papers, holdings.paper[holdings.in_reactions])
+    return found.where(fits | (has_chemistry & ~in_reaction & ~np.isin(names, otherwise)))
 
 
 def occurrences_of(meaning: Meaning, reader: Reader, allowed: Mask, is_alone: bool) -> Found:
@@ -108,19 +128,23 @@ def occurrences_of(meaning: Meaning, reader: Reader, allowed: Mask, is_alone: bo
     if meaning.kind == "reaction" and len(implied := by_reactants(meaning, reader, allowed)):
         places = np.concatenate([places, implied])
         weights = np.concatenate([weights, np.full(len(implied), STAND_IN, np.float32)])
-    group = stand_in_group(meaning)
-    is_common = bool(group and group.definition.common)
-    is_other = weights < (ITSELF if meaning.kind in ("compound", "reaction") else 0)
+    is_common = bool(meaning.stand_ins and meaning.stand_ins.definition.common)
+    is_other = weights < (ITSELF if has_itself(meaning) and meaning.kind != "reaction" else 0)
     in_protein = holdings.role[places] == IN_PROTEIN
-    found = Found(
-        places,
-        np.where(in_protein, weights * IN_A_PROTEIN, weights),
-        is_other & (is_alone or is_common),
+    weights = np.where(in_protein, weights * IN_A_PROTEIN, weights)
+    found = Found(places, weights, is_other & (is_alone or is_common), meaning.kind != "reaction")
+    # In "dopachrome tautomerase", only the very word counts.
+    typed = (
+        reader.names.by_key.get(name_key(meaning.term.text), [])
+        if meaning.kind == "compound"
+        else []
     )
-    kept = ~in_protein | ((weights == ITSELF) & (meaning.kind == "compound"))
+    kept = ~in_protein | holdings.mask_of(typed)[holdings.row[places]]
     if is_common:
         # Half of all compounds are acids or amines, so only their reactions are of interest.
-        kept &= ~is_other | (holdings.reaction[places] > 0)
+        kept &= ~is_other | np.isin(
+            holdings.role[places], [ROLE_NUMBERS[Role.REACTANT], ROLE_NUMBERS[Role.PRODUCT]]
+        )
     found = found.where(kept)
     return in_role(found, meaning.term.role, holdings, is_alone) if meaning.term.role else found
 
@@ -156,9 +180,11 @@ def together(holdings: Holdings, parts: list[Found], closeness: Closeness) -> To
         parts = [each.where(holdings.reaction[each.places] > 0) for each in parts]
     units = [units_at(holdings, each.places, closeness) for each in parts]
     shared = reduce(np.intersect1d, units[1:], np.unique(units[0]))
-    if len(parts) > 1:
-        places = np.concatenate([each.places for each in parts])
-        shared = with_enough(holdings, shared, places, np.concatenate(units), len(parts))
+    substances = [n for n, each in enumerate(parts) if each.is_substance]
+    if len(substances) > 1:
+        places = np.concatenate([parts[n].places for n in substances])
+        theirs = np.concatenate([units[n] for n in substances])
+        shared = with_enough(holdings, shared, places, theirs, len(substances))
     best, is_near = np.zeros((len(parts), len(shared))), np.zeros((len(parts), len(shared)), bool)
     for number, (found, own) in enumerate(zip(parts, units, strict=True)):
         kept = np.isin(own, shared)

@@ -8,14 +8,16 @@ from typing import Any, Literal
 from django.conf import settings
 from rdkit import Chem
 
-from biotext.chemistry import molecules
-from biotext.chemistry.catalogue import CAS_NUMBER, open_catalogue
+from biotext.annotation import Role
+from biotext.chemistry import formulas, molecules
+from biotext.chemistry.catalogue import open_catalogue
 from biotext.chemistry.groups import Group, Groups, open_groups
 from biotext.chemistry.molecules import Identity, Molecule
-from biotext.chemistry.name_reactions import NameReaction, open_name_reactions
-from biotext.chemistry.reagents import reagent_called
-from biotext.chemistry.spelling import key_of, name_key, singular
-from biotext.chemistry.structures import ALSO_COMPOUNDS, OTHER_FORM, Structures, is_class
+from biotext.chemistry.name_reactions import PROCESS, NameReaction, open_name_reactions
+from biotext.chemistry.reagents import drug_called, reagent_called, usual_role
+from biotext.chemistry.sameness import Compound, form_in
+from biotext.chemistry.spelling import key_of, name_key
+from biotext.chemistry.structures import ALSO_COMPOUNDS, Structures, is_class
 from biotext.errors import Unavailable
 from biotext.lexicon import Lexicon
 from biotext.linking import Linker
@@ -24,18 +26,31 @@ from corpus import vocabulary
 from corpus.errors import Refusal
 from search.compounds.holdings import Holdings
 from search.compounds.language import Term
+from search.compounds.notations import (
+    LIKE_SMILES,
+    MOLECULAR_FORMULA,
+    OTHER_JOINS,
+    SHORT_FORM,
+    fault_in,
+    is_number,
+    is_smarts,
+)
 from search.filters import Filters
 from search.index.dictionary import INCHI_KEY
-from search.index.occurrences import Sort
+from search.index.occurrences import Sort, as_noun
 
 Kind = Literal["compound", "group", "class", "substructure", "reaction"]
 
-ONLY_IN_SMARTS = re.compile(
-    r"[*~!&]|\$\(|\[[^\]]*(?:[#;,]|[XDRrvx]\d|[A-Za-z]R\b)[^\]]*\]|\[[aA]\]"
-)
-LIKE_SMILES = re.compile(r"(?:Cl|Br|[BCNOPSFIbcnops]|\[[^\]\s]*\]?|[\d()=#@+\-/\\%.:])+")
-OTHER_JOINS = re.compile(r"(?i) (?:and|with|plus|&) |[,;] |(?<=[\w)]) ?\+ ?(?=[\w(])")
 MOST_FRAGMENTS = 2
+TOO_MANY_FRAGMENTS = f"A substructure can have {MOST_FRAGMENTS} separate parts at most."
+LONGEST_SYMBOL = 4
+NARROWER_WORDS = {
+    "halogenation": "(?<!de)(?:fluor|chlor|brom|iod)ination$",
+    "reduction": "(?<!de)hydrogenation$",
+    "oxidation": "epoxidation$|(?<!de)hydroxylation$",
+}
+# From this size on, a compound that MeSH has a heading for is a drug, and no building block.
+LEAST_DRUG_ATOMS = 12
 
 
 class NotUnderstood(Refusal):
@@ -61,6 +76,10 @@ class Meaning:
     reaction: NameReaction | None = None
     # The rows of the dictionary that are this very thing, by any name.
     rows: list[int] = field(default_factory=list)
+    # Of a reaction: the rows of its narrower kinds.
+    narrower: list[int] = field(default_factory=list)
+    # The group whose other members count for a compound.
+    stand_ins: Group | None = None
 
     @property
     def smiles(self) -> str:
@@ -82,43 +101,40 @@ def site_groups() -> Groups:
 
 class Reader:
     def __init__(self, holdings: Holdings, filters: Filters) -> None:
-        self.holdings, self.names, self.everything = (
-            holdings,
-            holdings.names,
-            Filters(filters.scope),
-        )
+        self.holdings, self.names = holdings, holdings.names
+        self.everything = Filters(filters.scope)
         self.lexicon, self.groups = vocabulary.of_library(), site_groups()
         self.structures, self.linker = readers(self.lexicon)
         self.reactions = open_name_reactions(self.lexicon.folder if self.lexicon else None)
 
     def read(self, term: Term) -> Meaning:
         text = term.text
-        if term.notation == "smarts" or (" " not in text and ONLY_IN_SMARTS.search(text)):
+        if term.notation == "smarts" or is_smarts(text):
             return self.pattern(term)
         if term.notation == "smiles":
-            return self.compound(term, self.written(term))
+            return self.compound(term, self.from_smiles(term))
         if text.startswith("InChI="):
             return self.compound(term, self.from_inchi(term))
-        is_compound = text.lower() in ALSO_COMPOUNDS and term.matching != "group"
-        if (group := self.groups.called(text)) and not is_compound:
-            rows = [n for key in group.keys for n in self.names.by_key.get(key, ())]
-            return Meaning(term, "group", group.name, groups=[group], rows=rows)
-        if not reagent_called(text) and (molecule := molecules.from_smiles(text)):
+        as_catalyst = self.groups.called(f"{text} catalyst") if term.role == "catalyst" else None
+        if group := as_catalyst or self.groups.called(text):
+            return self.group(term, group)
+        is_name = reagent_called(text) or SHORT_FORM.fullmatch(text) or formulas.atom_of(text)
+        if not is_name and (molecule := molecules.from_smiles(text)):
             return self.compound(term, molecule)
-        if reaction := self.reactions.called(text):
-            return self.name_reaction(term, reaction)
+        if (reaction := self.reactions.called(text)) or PROCESS.fullmatch(text.rpartition("-")[2]):
+            return self.reaction(term, reaction)
         return self.by_name(term)
 
     def pattern(self, term: Term) -> Meaning:
         if not (pattern := molecules.from_smarts(term.text)):
             raise NotUnderstood(f"“{term.text}” is no valid SMARTS{fault_in(term.text)}.", term)
         if term.text.count(".") >= MOST_FRAGMENTS:
-            raise Refusal(f"A substructure can have {MOST_FRAGMENTS} separate parts at most.")
+            raise Refusal(TOO_MANY_FRAGMENTS)
         if term.matching == "similar":
             raise Refusal("A SMARTS has no similar compounds. Give a name or a SMILES.")
         return Meaning(term, "substructure", term.text, pattern)
 
-    def written(self, term: Term) -> Molecule:
+    def from_smiles(self, term: Term) -> Molecule:
         if molecule := molecules.from_smiles(term.text):
             return molecule
         raise NotUnderstood(f"“{term.text}” is no valid SMILES{fault_in(term.text)}.", term)
@@ -130,117 +146,120 @@ class Reader:
             raise NotUnderstood(f"“{term.text}” is no valid InChI.", term)
         return molecule
 
-    def name_reaction(self, term: Term, reaction: NameReaction) -> Meaning:
-        if term.role:
-            raise Refusal(
-                f"{reaction.name} is a reaction, so it has no role and no side of an arrow."
-            )
-        ids = self.reactions.narrower(reaction.id)
-        rows = [n for key in ids for n in self.names.by_concept.get(key, ())]
-        rows += [n for n in self.used(term.text, reaction.name) if n not in rows]
-        return Meaning(term, "reaction", reaction.name, reaction=reaction, rows=rows)
+    def group(self, term: Term, group: Group) -> Meaning:
+        """Where its name is also a compound's, as phenol is, that compound comes first."""
+        is_compound = term.text.lower() in ALSO_COMPOUNDS
+        if molecule := is_compound and molecules.from_smiles(self.structures.of(term.text)):
+            own = self.compound(term, molecule, name=term.text)
+            as_group = Meaning(term, "group", group.name, molecule, [group], rows=own.rows)
+            return as_group if term.matching == "group" else own
+        rows = [n for key in group.keys for n in self.names.by_key.get(key, ())]
+        return Meaning(term, "group", group.name, groups=[group], rows=rows)
 
-    def used(self, *names: str) -> list[int]:
-        """The rows with these names that the reader's papers have, the commonest first."""
-        rows = [n for name in names for n in self.names.by_key.get(name_key(name), ())]
-        return self.holdings.commonest(rows, self.everything)
+    def reaction(self, term: Term, reaction: NameReaction | None) -> Meaning:
+        name = reaction.name if reaction else term.text
+        if term.role:
+            raise Refusal(f"{name} is a reaction, so it has no role and no side of an arrow.")
+        ids = self.reactions.narrower(reaction.id) if reaction else set()
+        word = as_noun(term.text)
+        kinds = re.compile(rf"(?i)(?<![a-z]){re.escape(word)}s?$|{NARROWER_WORDS.get(word, '^$')}")
+        meaning = Meaning(term, "reaction", name, reaction=reaction)
+        for number in self.names.reactions:
+            row = self.names.rows[number]
+            if (reaction and row.name.concept == reaction.id) or row.key == name_key(word):
+                meaning.rows.append(number)
+            elif row.name.concept in ids or kinds.search(row.name.written):
+                meaning.narrower.append(number)
+        return meaning
+
+    def used(self, name: str) -> list[int]:
+        """The rows with this name that the reader's papers have, the commonest first."""
+        return self.holdings.commonest(self.names.by_key.get(name_key(name), []), self.everything)
 
     def by_name(self, term: Term) -> Meaning:
         text, used = term.text, self.used(term.text)
         known = self.names.rows[used[0]].name if used else None
         if known and known.sort is Sort.REACTION:
-            return Meaning(term, "reaction", known.written, rows=used)
+            return self.reaction(term, None)
+        if atom := molecules.from_smiles(formulas.atom_of(text)):
+            return self.compound(term, atom, name=text)
         linked = self.linker.link(text, "Chemical") if self.linker else None
         concept = linked.id if linked else known.concept if known else ""
         smiles = self.structures.of(text, concept) or (known.smiles if known else "")
-        if INCHI_KEY.fullmatch(text) and (rows := self.names.same_as(Identity(text[:25]))):
-            used = self.holdings.commonest(rows, self.everything)
-            smiles = smiles or next((self.names.rows[n].name.smiles for n in used), "")
+        if INCHI_KEY.fullmatch(text) and not smiles:
+            rows = self.names.same_as(Compound(Identity(text[:25])))
+            found = self.holdings.commonest(rows, self.everything)
+            smiles = next((self.names.rows[n].name.smiles for n in found), "")
         if molecule := molecules.from_smiles(smiles):
-            return self.compound(term, molecule, concept, is_name=True)
-        if linked and self.lexicon and is_class(linked.name) and self.lexicon.children(concept):
-            rows = [*self.names.by_concept.get(concept, ()), *used]
+            return self.compound(term, molecule, concept, "" if is_number(text) else text)
+        rows = [*self.names.by_key.get(name_key(text), ()), *self.names.by_concept.get(concept, ())]
+        if linked and is_class(linked.name) and linked.id.startswith("MESH:D"):
             return Meaning(term, "class", linked.name, concept=concept, rows=rows)
-        if not (used or concept) and OTHER_JOINS.search(text):
-            raise NotUnderstood(
-                f"“{text}” is no one name. Join the parts with “+” between spaces.", term
-            )
         classes = {concept, *self.lexicon.ancestors(concept)} if self.lexicon and concept else set()
         groups = self.groups.of(None, text, classes, self.lexicon)
-        if not (used or concept or groups) or (
-            LIKE_SMILES.fullmatch(text) and not (used or concept)
+        if not (used or concept) and (
+            not groups or OTHER_JOINS.search(text) or LIKE_SMILES.fullmatch(text)
         ):
-            raise self.unknown(term)
+            raise NotUnderstood(why_unknown(text), term)
         if term.matching in ("substructure", "similar"):
             raise NotUnderstood(f"No structure is known for “{text}”: give its SMILES.", term)
-        rows = [*self.names.by_key.get(name_key(text), ()), *self.names.by_concept.get(concept, ())]
         name = linked.name if linked and not re.search("[a-z]", text) else text
-        return Meaning(term, "compound", name, None, groups, concept, rows=rows)
-
-    def unknown(self, term: Term) -> NotUnderstood:
-        text = term.text
-        if CAS_NUMBER.fullmatch(text) or INCHI_KEY.fullmatch(text):
-            return NotUnderstood(
-                f"No compound here has the number {text}. Give its name or SMILES.", term
-            )
-        if LIKE_SMILES.fullmatch(text) and not text.isalpha():
-            return NotUnderstood(f"“{text}” is no valid SMILES{fault_in(text)}.", term)
-        return NotUnderstood(f"No compound, group or reaction is called “{text}”.", term)
+        meaning = Meaning(term, "compound", name, None, groups, concept, rows=rows)
+        return with_stand_ins(meaning, is_drug=concept.startswith("MESH:D"))
 
     def compound(
-        self, term: Term, molecule: Molecule, concept: str = "", is_name: bool = False
+        self, term: Term, molecule: Molecule, concept: str = "", name: str = ""
     ) -> Meaning:
-        names, identity = self.names, molecules.identity_of(molecule)
-        rows = names.same_as(identity)
-        used = self.holdings.commonest(rows, self.everything)
-        concept = concept or next(filter(None, (names.rows[n].name.concept for n in used)), "")
-        # A name without a structure may still be known for the same compound.
-        for number in names.by_concept.get(concept, ()):
-            row = names.rows[number]
-            is_form = (
-                is_name
-                and not OTHER_FORM.search(term.text)
-                and row.parent[:14] == identity.parent[:14]
-            )
-            if is_form or not (row.molecule or is_class(row.name.in_full)):
-                rows.append(number)
-        if is_name:
-            rows += [n for n in names.by_key.get(name_key(term.text), ()) if self.is_meant(n, term)]
-        is_code = not is_name or CAS_NUMBER.fullmatch(term.text) or INCHI_KEY.fullmatch(term.text)
-        name = self.name_for(molecule, used) if is_code else term.text
         if term.matching == "substructure" and len(Chem.GetMolFrags(molecule)) > MOST_FRAGMENTS:
-            raise Refusal(f"A substructure can have {MOST_FRAGMENTS} separate parts at most.")
-        groups = self.groups.of(molecule, name, set(), self.lexicon)
-        return Meaning(term, "compound", name, molecule, groups, concept, rows=rows)
-
-    def is_meant(self, number: int, term: Term) -> bool:
-        """Not where a paper defines DMF as dimethyl fumarate, nor "indoles" for indole."""
-        row = self.names.rows[number]
-        if row.name.long_form and row.key != name_key(term.text):
-            return not (row.molecule or row.name.concept)
-        return (singular(key := key_of(row.name.in_full)) == key and not row.molecule) or (
-            len(key) > 4 and key == key_of(term.text)
+            raise Refusal(TOO_MANY_FRAGMENTS)
+        names, asked = (
+            self.names,
+            Compound(molecules.identity_of(molecule), molecule, name, concept),
         )
+        used = self.holdings.commonest(names.same_as(asked), self.everything)
+        exact = [names.rows[n].name for n in used if names.rows[n].own == asked.identity.own]
+        asked.concept = concept or next((each.concept for each in exact if each.concept), "")
+        rows = names.same_as(asked)
+        rows += [n for n in names.by_concept.get(asked.concept, ()) if self.is_its_name(n, asked)]
+        if len(name) > LONGEST_SYMBOL:
+            spelt = names.by_key.get(name_key(name), ())
+            rows += [n for n in spelt if key_of(names.rows[n].name.in_full) == key_of(name)]
+        if not name:
+            listed = self.structures.catalogue.find(Chem.MolToInchiKey(molecule))
+            unnamed = listed.name if listed else molecules.formula_of(molecule)
+            name = next((each.in_full for each in exact), unnamed)
+        groups = self.groups.of(molecule, name, set(), self.lexicon)
+        meaning = Meaning(term, "compound", name, molecule, groups, asked.concept, rows=rows)
+        is_known = asked.concept.startswith("MESH:D") or bool(drug_called(name))
+        return with_stand_ins(meaning, is_known and molecule.GetNumAtoms() >= LEAST_DRUG_ATOMS)
 
-    def name_for(self, molecule: Molecule, used: list[int]) -> str:
-        own = molecules.key_of(molecule)
-        same = (self.names.rows[n].name.in_full for n in used if self.names.rows[n].own == own)
-        listed = self.structures.catalogue.find(Chem.MolToInchiKey(molecule))
-        return next(same, listed.name if listed else molecules.formula_of(molecule))
+    def is_its_name(self, number: int, asked: Compound) -> bool:
+        """Of the same concept: a name without a structure, a salt of it, or a metal's ion."""
+        row = self.names.rows[number]
+        if form_in(asked.name) not in ("", form_in(row.name.in_full)):
+            return False
+        if not row.molecule:
+            return not is_class(row.name.in_full)
+        is_ion = re.fullmatch(r"\[[A-Z][a-z]?\+\d?\]", row.name.smiles) and asked.name.isalpha()
+        return bool(asked.name and (is_ion or row.parent == asked.identity.parent))
 
 
-def fault_in(text: str) -> str:
-    """Why RDKit cannot read it, to follow a sentence."""
-    if text.count("(") != text.count(")") or text.count("[") != text.count("]"):
-        return ": a bracket is not closed"
-    digits = re.findall(r"%\d\d|\d", re.sub(r"\[[^\]]*\]", "", text))
-    if unclosed := [each for each in digits if digits.count(each) % 2]:
-        return f": ring {unclosed[0]} is not closed"
-    loose = Chem.MolFromSmiles(text, sanitize=False) if text.isascii() else None
-    if loose and loose.GetNumAtoms() > molecules.MOST_ATOMS:
-        return f" here: it has more atoms than the limit of {molecules.MOST_ATOMS}"
-    for problem in Chem.DetectChemistryProblems(loose) if loose else ():
-        if problem.GetType() == "AtomValenceException":
-            return f": atom {problem.GetAtomIdx() + 1} has too many bonds"
-        return ": its aromatic atoms make no aromatic ring (a pyrrole nitrogen is written [nH])"
-    return ""
+def with_stand_ins(meaning: Meaning, is_drug: bool) -> Meaning:
+    """Nobody who asks for a drug, a solvent or a common reagent wants others with its group."""
+    if meaning.groups and meaning.term.matching == "group" and not is_drug:
+        own, role = meaning.groups[0], usual_role(meaning.name)
+        is_incidental = role is Role.SOLVENT or (role and own.definition.common)
+        meaning.stand_ins = None if is_incidental else own
+    return meaning
+
+
+def why_unknown(text: str) -> str:
+    if is_number(text):
+        return f"No compound here has the number {text}. Give its name or SMILES."
+    if MOLECULAR_FORMULA.fullmatch(text):
+        return f"Several compounds can have the formula {text}. Give a name or a SMILES."
+    if LIKE_SMILES.fullmatch(text) and not text.isalpha():
+        return f"“{text}” is no valid SMILES{fault_in(text)}."
+    if OTHER_JOINS.search(text):
+        return f"“{text}” is no one name. Join the parts with “+” between spaces."
+    return f"No compound, group or reaction is called “{text}”."

@@ -17,6 +17,7 @@ from rdkit import Chem
 from biotext.chemistry import molecules
 from biotext.chemistry.groups import Group
 from biotext.chemistry.molecules import Identity, Molecule
+from biotext.chemistry.sameness import Compound, form_in
 from biotext.lexicon import Lexicon
 from corpus.errors import Refusal
 from search.index.dictionary import Dictionary, Row
@@ -24,6 +25,7 @@ from search.index.occurrences import Name, Sort
 from search.index.table import Ids
 
 SECONDS_FOR_A_PATTERN = 5
+FEW_ATOMS = 6
 WORDS_OF_BITS = molecules.SCREEN_BITS // 64
 
 
@@ -33,6 +35,27 @@ def bits(prints: Iterable[bytes]) -> NDArray[np.uint64]:
 
 def as_rows(numbers: Iterable[int]) -> Ids:
     return np.fromiter(numbers, np.int64)
+
+
+def matching(pattern: Molecule, rows: list[int], molecule: Callable[[int], Molecule]) -> list[int]:
+    """A long chain of wildcards could wander in one fullerene for days, so each step is timed."""
+    deadline, settings = time.monotonic() + SECONDS_FOR_A_PATTERN, Chem.SubstructMatchParameters()
+
+    def is_in_time(*atoms: object) -> bool:
+        return time.monotonic() < deadline
+
+    if pattern.GetNumAtoms() > FEW_ATOMS or "$" in Chem.MolToSmarts(pattern):
+        settings.setExtraAtomCheckFunc(is_in_time)
+    found = [row for row in rows if molecule(row).HasSubstructMatch(pattern, settings)]
+    if not is_in_time():
+        raise Refusal("This substructure takes too long to search. Make it more specific.")
+    return found
+
+
+def meaning_of(row: Row) -> Hashable:
+    if row.own:
+        return row.own, form_in(row.name.in_full) * row.own.endswith(molecules.UNSPECIFIED)
+    return row.name.concept or (row.name.sort, row.key)
 
 
 class Names:
@@ -45,10 +68,11 @@ class Names:
         self.by_concept: dict[str, list[int]] = defaultdict(list)
         self.by_skeleton: dict[str, list[int]] = defaultdict(list)
         self.unstructured: list[int] = []
+        self.reactions: list[int] = []
         # The first row of each meaning and of each structure stands for the others.
         self.firsts: dict[Hashable, int] = {}
         self.meaning = self.structure = self.structures = as_rows(())
-        self.sorts = np.zeros(0, "U1")
+        self.sorts, self.is_complex = np.zeros(0, "U1"), np.zeros(0, bool)
         self.screens = self.fingerprints = bits(())
         self.molecule = lru_cache(maxsize=20_000)(lambda row: Chem.Mol(self.rows[row].molecule))
         self.remembered: LRUCache[Hashable, tuple[int, list[int]]] = LRUCache(1000)
@@ -65,6 +89,8 @@ class Names:
             self.screens = np.concatenate([self.screens, bits(self.rows[n].screen for n in new)])
             prints = bits(self.rows[n].fingerprint for n in new)
             self.fingerprints = np.concatenate([self.fingerprints, prints])
+            metals = [bool(molecules.CATALYTIC_METAL.search(row.name.smiles)) for row in added]
+            self.is_complex = np.concatenate([self.is_complex, metals])
             self.structures = np.concatenate([self.structures, new])
             self.structure = np.concatenate([self.structure, structure])
             self.sorts = np.concatenate([self.sorts, [row.name.sort[0] for row in added]])
@@ -79,17 +105,26 @@ class Names:
             self.by_concept[name.concept].append(number)
         for skeleton in {row.own[:14], row.parent[:14]} - {""}:
             self.by_skeleton[skeleton].append(number)
+        if name.sort is Sort.REACTION:
+            self.reactions.append(number)
         if name.sort is Sort.COMPOUND and not row.molecule:
             self.unstructured.append(number)
-        meaning = self.firsts.setdefault(row.own or name.concept or (name.sort, row.key), number)
+        meaning = self.firsts.setdefault(meaning_of(row), number)
         return meaning, self.firsts.setdefault((name.smiles,), number) if row.molecule else -1
 
     def of_sort(self, sort: Sort) -> NDArray[np.bool_]:
         return self.sorts == sort[0]
 
-    def same_as(self, identity: Identity) -> list[int]:
-        near = self.by_skeleton.get(identity.own[:14], ())
-        return [n for n in near if identity.covers(Identity(self.rows[n].own, self.rows[n].parent))]
+    def compound(self, number: int) -> Compound:
+        row = self.rows[number]
+        molecule = self.molecule(int(self.structure[number])) if row.molecule else None
+        return Compound(Identity(row.own, row.parent), molecule, row.name.in_full, row.name.concept)
+
+    def same_as(self, asked: Compound) -> list[int]:
+        near = (
+            n for n in self.by_skeleton.get(asked.identity.own[:14], ()) if n < len(self.structure)
+        )
+        return [number for number in near if asked.covers(self.compound(number))]
 
     def kept(self, key: Hashable, search: Callable[[int, int], Iterable[int]]) -> list[int]:
         """What `search` finds between two rows. It is asked again only of those added since."""
@@ -105,19 +140,10 @@ class Names:
         """By substructure. Only structures with all the bits of its screen are tried."""
 
         def search(start: int, end: int) -> Iterable[int]:
-            screen, deadline = (
-                bits([molecules.screen_of(pattern)]),
-                time.monotonic() + SECONDS_FOR_A_PATTERN,
-            )
+            screen = bits([molecules.screen_of(pattern)])
             span = slice(*np.searchsorted(self.structures, [start, end]))
             likely = ((self.screens[span] & screen) == screen).all(axis=1)
-            for row in self.structures[span][likely].tolist():
-                if time.monotonic() > deadline:
-                    raise Refusal(
-                        "This substructure takes too long to search. Make it more specific."
-                    )
-                if self.molecule(row).HasSubstructMatch(pattern):
-                    yield row
+            return matching(pattern, self.structures[span][likely].tolist(), self.molecule)
 
         return np.flatnonzero(np.isin(self.structure, self.kept(key, search)))
 
@@ -132,7 +158,8 @@ class Names:
         found = [as_rows(())]
         for each in group.family:
             patterns = zip(each.substructures, each.definition.smarts, strict=True)
-            found += [self.having(pattern, smarts) for pattern, smarts in patterns]
+            for rows in (self.having(pattern, smarts) for pattern, smarts in patterns):
+                found.append(rows if each.takes_complexes else rows[~self.is_complex[rows]])
             found.append(as_rows(self.by_name_or_class(each, lexicon)))
         return np.concatenate(found)
 
@@ -158,7 +185,10 @@ class Names:
         )
         by_row = np.zeros(len(structure) + 1, np.float32)
         by_row[structures] = shared / np.maximum(either, 1)
-        return by_row[structure]
+        is_alike = self.is_complex[: len(structure)] == bool(
+            molecules.CATALYTIC_METAL.search(Chem.MolToSmiles(molecule))
+        )
+        return by_row[structure] * is_alike
 
 
 names_of = lru_cache(maxsize=1)(Names)

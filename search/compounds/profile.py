@@ -20,7 +20,6 @@ from search.compounds.results import Asked, CompoundResults
 from search.compounds.schemes import query_for
 from search.filters import Filters
 from search.index import Snapshot
-from search.index.dictionary import INCHI_KEY
 from search.index.occurrences import ROLE_NUMBERS, Sort
 
 MOST_NAMES = 40
@@ -71,7 +70,7 @@ class Profile:
         if smiles := reader.structures.of(meaning.name):
             names += next((each.names for each in reagents().values() if each.smiles == smiles), ())
         if entry := reader.lexicon and reader.lexicon.entry(meaning.concept):
-            names += [each for each in (entry.name, *entry.terms) if not INCHI_KEY.fullmatch(each)]
+            names += [each for each in (entry.name, *entry.terms) if ", " not in each]
         distinct = {key_of(meaning.name): meaning.name}
         for name in names:
             distinct.setdefault(key_of(name), name)
@@ -121,7 +120,7 @@ class Profile:
     def related(self) -> dict[str, list[dict[str, Any]]]:
         return {
             "made_from": self.beside((Role.PRODUCT,), Role.REACTANT),
-            "used_for": self.beside((Role.REACTANT, Role.CATALYST, Role.SOLVENT), Role.PRODUCT),
+            "used_for": self.beside((Role.REACTANT, Role.CATALYST), Role.PRODUCT),
             "similar": self.similar(),
         }
 

@@ -15,7 +15,7 @@ from search.compounds.conditions import TITLES, Conditions
 from search.compounds.hits import CompoundHit, Place
 from search.compounds.holdings import Coverage, holdings_of
 from search.compounds.language import Matching, terms_in
-from search.compounds.matching import Closeness, Together, stand_in_group
+from search.compounds.matching import Closeness, Together
 from search.compounds.meanings import Meaning, NotUnderstood, Reader
 from search.compounds.suggestions import suggestions_for
 from search.filters import Choice, Filters
@@ -24,6 +24,7 @@ from search.index.table import Ids
 
 # Papers that are otherwise equal are ordered by how often they name the parts.
 WORTH_OF_MENTIONS = 0.001
+OUTDATED = "These papers were annotated by an earlier release. `litrec serve` does them again."
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class CompoundResults:
         for level in self.levels.values():
             np.maximum.at(self.scores, level.papers, level.scores)
         mentions = np.zeros(len(self.scores))
-        for places, weights, _ in self.parts:
+        for places, weights, *_ in self.parts:
             in_title = 1 + 2 * (holdings.sentence[places] == 1)
             mentions += np.bincount(holdings.paper[places], weights * in_title, len(mentions))
         ids = np.flatnonzero(self.scores)
@@ -110,7 +111,7 @@ class CompoundResults:
         holdings = self.holdings
         found: dict[int, list[Place]] = {each: [] for each in ids.tolist()}
         for part, each in enumerate(self.parts):
-            places, weights, _ = each.where(np.isin(holdings.paper[each.places], ids))
+            places, weights, *_ = each.where(np.isin(holdings.paper[each.places], ids))
             columns = (holdings.paper, holdings.row, holdings.sentence, holdings.reaction)
             for paper, *rest in zip(
                 *(c[places].tolist() for c in columns), weights.tolist(), strict=True
@@ -151,7 +152,9 @@ class CompoundResults:
 
     @property
     def notes(self) -> list[str]:
-        return progress(self.asked.filters.scope).annotated.notes
+        notes = progress(self.asked.filters.scope).annotated.notes
+        is_outdated = self.coverage.papers and not (notes or self.reader.lexicon)
+        return [OUTDATED] if is_outdated else notes
 
     def facets(self, limit: int) -> dict[str, list[dict[str, Any]]]:
         return {
@@ -181,7 +184,7 @@ class CompoundResults:
                 "smiles": each.smiles or None,
                 "role": each.term.role or None,
                 "match": each.term.matching if each.kind == "compound" else None,
-                "group": group.name if (group := stand_in_group(each)) else None,
+                "group": group.name if (group := each.stand_ins) else None,
                 "papers": count,
             }
             for each, count in zip(self.meanings, self.papers_by_part, strict=True)

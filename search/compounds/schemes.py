@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from biotext.annotation import Annotation, Reaction, Role
-from search.index.occurrences import Name, Sort, names_by_span, yield_in
+from biotext.chemistry.spelling import BRACKETED_COUNT
+from search.index.occurrences import Name, Sort, as_noun, names_by_span, yield_in
 
 
 class Participant(NamedTuple):
@@ -57,13 +58,24 @@ class Scheme:
         } | {"sentence": self.sentence}
 
 
+def tidied(written: str, role: Role) -> str:
+    if role is Role.TEMPERATURE:
+        # A true minus sign, which no spreadsheet takes for the start of a formula.
+        return re.sub(r"^[-–]", "−", written)
+    if role is Role.TYPE:
+        return as_noun(written) if written[1:].islower() and " " not in written else written
+    return written if " " in written else BRACKETED_COUNT.sub(r"\1", written)
+
+
 def scheme_of(text: str, reaction: Reaction, names: dict[tuple[int, int], Name]) -> Scheme:
     """A compound and its short form in brackets are one part."""
     parts: dict[str, dict[str, Participant]] = {role.value: {} for role in Role}
     for part in reaction.parts:
         name, written = names.get((part.start, part.end)), text[part.start : part.end]
         is_cut_short = name and len(name.written) > len(written)
-        shown = Participant(name.written if name and is_cut_short else written, name)
+        shown = Participant(
+            name.written if name and is_cut_short else tidied(written, part.role), name
+        )
         parts[part.role].setdefault((name.in_full if name else written).lower(), shown)
     yields = [yield_in(text, part) for part in reaction.parts if part.role is Role.YIELD]
     return Scheme(

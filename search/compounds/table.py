@@ -10,7 +10,8 @@ from search.compounds.schemes import Scheme
 
 COLUMNS = """
     reactants products catalysts_and_reagents solvent temperature time yield reaction_type
-    yield_percent reactant_smiles product_smiles sentence title year pmid doi source_id retracted
+    highest_yield_percent reactant_smiles product_smiles sentence
+    title year pmid doi source_id retracted
 """.split()
 
 

@@ -11,7 +11,6 @@ from django.urls import reverse
 from biotext.annotation import Role
 from biotext.chemistry import molecules
 from biotext.chemistry.drawing import drawing_of
-from biotext.chemistry.structures import ALSO_COMPOUNDS
 from corpus.access import Scope
 from corpus.errors import NotFound, Refusal
 from corpus.guards import for_readers
@@ -65,7 +64,7 @@ def understood(results: CompoundResults) -> list[dict[str, Any]]:
         part |= {"query": query_of(meaning), "smarts": typed * (meaning.kind == "substructure")}
         if meaning.kind == "group":
             part |= {"smarts": meaning.groups[0].example, "narrower": meaning.groups[0].children}
-            part["is_compound_too"] = typed.lower() in ALSO_COMPOUNDS
+            part["is_compound_too"] = bool(meaning.molecule)
             part["exactly"] = results.asked.text.replace(typed, f"exact: {typed}", 1)
         if meaning.reaction and meaning.term.matching != "exact":
             part["reactants"] = " + ".join(map(" or ".join, meaning.reaction.reactants))

@@ -12,8 +12,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from biotext.chemistry.spelling import name_key
-from biotext.lexicon import Lexicon
+from biotext.chemistry.spelling import PLURAL, name_key
+from biotext.lexicon import Entry, Lexicon
 from search.index.occurrences import Name, Sort
 
 FILE = "names.sqlite3"
@@ -35,7 +35,7 @@ class Row(NamedTuple):
     # As in `biotext.chemistry.molecules.Identity`.
     own: str
     parent: str
-    # Its concept and those above it, each between spaces.
+    # Its concept, its actions and those above them, each between spaces.
     classes: str
     screen: bytes
     fingerprint: bytes
@@ -59,13 +59,18 @@ def of_structure(smiles: str) -> tuple[Any, ...] | None:
     return *molecules.identity_of(molecule), *prints, molecule.ToBinary()
 
 
+def classes_of(entry: Entry, lexicon: Lexicon) -> set[str]:
+    direct = {entry.id, *entry.actions}
+    return direct.union(*map(lexicon.ancestors, direct))
+
+
 def derived(name: Name, lexicon: Lexicon | None) -> tuple[Any, ...]:
     own, parent, *structure = (name.smiles and of_structure(name.smiles)) or ("", "", b"", b"", b"")
     classes = ""
-    if lexicon and name.concept and name.sort is Sort.COMPOUND:
-        classes = " ".join(["", name.concept, *sorted(lexicon.ancestors(name.concept)), ""])
+    if lexicon and name.sort is Sort.COMPOUND and (entry := lexicon.entry(name.concept)):
+        classes = " ".join(["", *sorted(classes_of(entry, lexicon)), ""])
         # DrugBank knows what many a drug is without giving its structure.
-        if not own and (entry := lexicon.entry(name.concept)):
+        if not own and not PLURAL.search(name.in_full):
             own = parent = next(filter(INCHI_KEY.fullmatch, entry.aliases), "")[:25]
     return name_key(name.in_full), name_key(name.written), own, parent, classes, *structure
 
@@ -102,13 +107,16 @@ class DictionaryWriter:
 class Dictionary:
     def __init__(self, folder: Path) -> None:
         self.database = connect(folder)
-        self.database.execute("SELECT max(row) FROM name")  # A damaged file shows now.
+        self.has_rows()  # A damaged file shows now.
         if self.database.execute("PRAGMA user_version").fetchone() != (rdkit_release(),):
             raise ValueError("it was made with another release of RDKit")
 
     def __del__(self) -> None:
         if hasattr(self, "database"):
             self.database.close()
+
+    def has_rows(self) -> bool:
+        return bool(self.database.execute("SELECT max(row) FROM name").fetchone()[0])
 
     def rows_from(self, first: int) -> list[Row]:
         found = self.database.execute("SELECT * FROM name WHERE row > ? ORDER BY row", [first])

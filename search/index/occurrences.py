@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from biotext.annotation import Annotation, Mention, Part, Role
+from biotext.annotation import Annotation, Mention, Part, Reaction, Role
 from biotext.chemistry.spelling import plain, singular
 
 # A role's number in the index. A mention has one occurrence without a role, and one for each.
@@ -21,11 +21,33 @@ NO_ENZYME = re.compile(r"[- ](?:rele|incre|decre|dise|purch|datab)ase")
 YIELD_BANDS = {90: "90–100%", 70: "70–89%", 50: "50–69%", 0: "under 50%"}
 PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?) ?%")
 NOUNS = {
-    **{"oxidized": "oxidation", "metabolized": "metabolism", "synthesized": "synthesis"},
-    **{"lyzed": "lysis", "lysed": "lysis", "ized": "ization", "ated": "ation", "fied": "fication"},
-    **{"coupled": "coupling", "reduced": "reduction", "ensed": "ensation", "ected": "ection"},
+    **{
+        "oxidized": "oxidation",
+        "oxidize": "oxidation",
+        "metabolized": "metabolism",
+        "synthesized": "synthesis",
+    },
+    **{
+        "lyzed": "lysis",
+        "lysed": "lysis",
+        "lyze": "lysis",
+        "ized": "ization",
+        "ize": "ization",
+        "ate": "ation",
+        "ated": "ation",
+        "fied": "fication",
+    },
+    **{
+        "coupled": "coupling",
+        "reduced": "reduction",
+        "reduce": "reduction",
+        "ensed": "ensation",
+        "ected": "ection",
+    },
 }
-NO_TYPES = frozenset("reaction reacted treatment treated conversion converted formation".split())
+NO_TYPES = frozenset(
+    "reaction reacted treatment treated conversion converted formation irradiation".split()
+)
 LAST_SENTENCE, LAST_REACTION = 4095, 255
 LONGEST_NAME = 300
 
@@ -84,6 +106,8 @@ def name_of(text: str, mention: Mention, annotation: Annotation) -> Name:
     long_form = annotation.abbreviations.get(written, "")
     sort = {"Chemical": Sort.COMPOUND, "Reaction": Sort.REACTION}.get(mention.type, Sort.OTHER)
     smiles = annotation.structures.get(written, "") if sort is Sort.COMPOUND else ""
+    if sort is Sort.REACTION and not mention.concept:
+        return Name(sort, as_noun(written))
     return Name(sort, spelled(written), spelled(long_form), smiles, mention.concept)
 
 
@@ -138,15 +162,26 @@ def occurrences_in(text: str, annotation: Annotation) -> Iterator[Occurrence]:
             yield Occurrence(
                 start, end, name, sentence_at(start), 0, IN_PROTEIN * bool(is_in_protein)
             )
-    if annotation.reactions:
-        named = names_by_span(text, annotation)
-        for number, reaction in enumerate(annotation.reactions[:LAST_REACTION], 1):
-            for part in reaction.parts:
-                if found := name_of_part(text, part, named):
-                    role = ROLE_NUMBERS[part.role]
-                    yield Occurrence(
-                        part.start, part.end, found, sentence_at(part.start), number, role
-                    )
+    named = names_by_span(text, annotation) if annotation.reactions else {}
+    for number, reaction in enumerate(annotation.reactions[:LAST_REACTION], 1):
+        sentence = sentence_at(reaction.start)
+        for part in (*reaction.parts, *type_from_title(text, annotation, reaction)):
+            if found := name_of_part(text, part, named):
+                role = ROLE_NUMBERS[part.role]
+                yield Occurrence(part.start, part.end, found, sentence, number, role)
+
+
+def type_from_title(text: str, annotation: Annotation, reaction: Reaction) -> list[Part]:
+    """Under "A mild Swern oxidation", what is "oxidized" is so by that reaction."""
+    title_end = annotation.sentences[1] if len(annotation.sentences) > 1 else 0
+    in_title = [each for each in annotation.reaction_names[:20] if each.end <= title_end]
+    if len(in_title) != 1 or reaction.start < title_end:
+        return []
+    [named] = in_title
+    written = text[named.start : named.end].lower()
+    kinds = [as_noun(text[p.start : p.end]) for p in reaction.parts if p.role is Role.TYPE]
+    is_meant = all(kind in NO_TYPES or kind in written for kind in kinds)
+    return [Part(named.start, named.end, Role.TYPE)] if is_meant and " " in written else []
 
 
 def names_by_span(text: str, annotation: Annotation) -> dict[tuple[int, int], Name]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from search.index.vectors import Segment, VectorIndex
 
 # Raise this when what is indexed changes. Indexes of any other format are rebuilt.
-FORMAT = 6
+FORMAT = 7
 
 
 def is_damage(error: BaseException) -> bool:
@@ -51,6 +51,8 @@ class Manifest(msgspec.Struct, frozen=True):
     # Where the papers name compounds and reactions.
     occurrences: str = ""
     recent_occurrences: str = ""
+    # The version of the vocabularies that gave the chemical names their classes.
+    lexicon: str = ""
     # How many documents have been replaced since `words` was built.
     replaced: int = 0
 

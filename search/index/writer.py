@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
-from corpus import changes, papers, stages, vectors
+from corpus import changes, papers, stages, vectors, vocabulary
 from corpus.batches import batched, id_batches
 from corpus.locks import node_lock
 from corpus.models import Paper, PaperVector, Stage
@@ -31,6 +31,11 @@ MOST_RECENT = 10_000
 
 def new_name(kind: str) -> str:
     return f"{kind}-{secrets.token_hex(6)}"
+
+
+def lexicon_version() -> str:
+    lexicon = vocabulary.of_library()
+    return lexicon.version if lexicon else ""
 
 
 def write_words(name: str, batches: Iterable[list[int]], is_new: bool = False) -> WordWriter:
@@ -138,7 +143,7 @@ def publish(manifest: Manifest) -> Manifest:
 
 def build(only_while_quiet: bool = False) -> Manifest:
     # Taken first: what changes while the papers are read is then applied again.
-    position = changes.head()
+    position, lexicon = changes.head(), lexicon_version()
     keep_only(published())  # Builds that failed must not add up on a full disk.
     name = new_name("words")
     (root() / name).mkdir(parents=True)
@@ -148,7 +153,9 @@ def build(only_while_quiet: bool = False) -> Manifest:
     batches = until_change(batches, position) if only_while_quiet else batches
     written = write_words(name, batches, is_new=True)
     table, occurrences = saved(written.rows.segment()), saved(written.occurrences.segment())
-    manifest = Manifest(snapshot.FORMAT, position, name, table, space=0, occurrences=occurrences)
+    manifest = Manifest(
+        snapshot.FORMAT, position, name, table, space=0, occurrences=occurrences, lexicon=lexicon
+    )
     return publish(with_all_vectors(manifest, stages.active_id(Stage.ENCODED)))
 
 
@@ -167,7 +174,9 @@ def until_change(batches: Iterable[list[int]], position: changes.Position) -> It
 def apply_changes(manifest: Manifest) -> Manifest:
     """Repeating this after a crash does no harm, since each paper is replaced whole."""
     pending = changes.after(manifest.position)
-    if pending is None:
+    lexicon = lexicon_version()
+    is_outdated = lexicon != manifest.lexicon and opened(manifest).dictionary.has_rows()
+    if pending is None or is_outdated:
         return build()
     window = list(pending[:CHANGES_AT_ONCE])
     if reworded := {pk for change in window if not change.only_vectors for pk in change.papers}:
@@ -180,7 +189,7 @@ def apply_changes(manifest: Manifest) -> Manifest:
     position = (
         changes.Position(window[-1].number, window[-1].token) if window else manifest.position
     )
-    return publish(msgspec.structs.replace(manifest, position=position))
+    return publish(msgspec.structs.replace(manifest, position=position, lexicon=lexicon))
 
 
 def rebuild() -> Snapshot:

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -12,6 +13,7 @@ from biotext.chemistry.drawing import drawing_of
 from biotext.chemistry.groups import open_groups
 from biotext.chemistry.name_reactions import open_name_reactions
 from biotext.chemistry.reagents import drugs, reagents
+from biotext.chemistry.sameness import Compound
 from biotext.chemistry.structures import Structures
 from biotext.encoders import Article
 from biotext.errors import Unavailable
@@ -70,6 +72,10 @@ def chemicals(annotator, text):
         ("Cu(OTf)2", "[Cu+2].[O-]S(=O)(=O)C(F)(F)F.[O-]S(=O)(=O)C(F)(F)F"),
         ("paracetamol", "CC(=O)Nc1ccc(O)cc1"),
         ("Sildenafil", "CCCc1nn(C)c2c(=O)[nH]c(-c3cc(S(=O)(=O)N4CCN(C)CC4)ccc3OCC)nc12"),
+        ("Fe(II)", "[Fe+2]"),
+        ("Co", "[Co]"),
+        ("PhCO3H", "O=C(OO)c1ccccc1"),
+        ("PhSOMe", "CS(=O)c1ccccc1"),
         ("phenyl acetate", "CC(=O)Oc1ccccc1"),
         pytest.param("5-bromo-2-(oxetan-3-yloxy)pyridine", "Brc1ccc(OC2COC2)nc1", marks=needs_java),
     ],
@@ -79,7 +85,19 @@ def test_a_name_gives_its_structure(structures, name, smiles):
 
 
 @pytest.mark.parametrize(
-    "name", ["amine", "aryl bromide", "pyridines", "bromoethylpyridine", "CD4", "NaS", "B12", ""]
+    "name",
+    [
+        "amine",
+        "aryl bromide",
+        "pyridines",
+        "bromoethylpyridine",
+        "CD4",
+        "NaS",
+        "green",
+        "C6H12O6",
+        "FeS2",
+        "",
+    ],
 )
 def test_a_class_or_an_open_name_has_no_structure(structures, name):
     assert structures.of(name) == ""
@@ -99,9 +117,10 @@ SYMBOLS = [*formulas.GROUPS, *formulas.IONS, *formulas.CATIONS, *"()[]2349-=·",
 
 
 @given(st.lists(st.sampled_from(SYMBOLS), max_size=7).map("".join) | st.text(max_size=12))
-def test_a_formula_gives_a_neutral_molecule_or_none(formula):
+def test_a_formula_gives_a_neutral_molecule_or_one_ion_or_nothing(formula):
     if smiles := formulas.smiles_of(formula):
-        assert Chem.GetFormalCharge(Chem.MolFromSmiles(smiles)) == 0
+        molecule = Chem.MolFromSmiles(smiles)
+        assert Chem.GetFormalCharge(molecule) == 0 or molecule.GetNumAtoms() == 1
 
 
 @needs_java
@@ -125,7 +144,18 @@ def test_without_java_opsin_reads_nothing(monkeypatch):
     ("asked", "named", "is_same"),
     [
         ("CC(N)C(=O)O", "C[C@H](N)C(=O)O", True),
+        ("C[C@H](N)C(=O)O", "CC(N)C(=O)O", True),
         ("C[C@@H](N)C(=O)O", "C[C@H](N)C(=O)O", False),
+        ("glucose", "D-glucose", True),
+        ("OC[C@H]1O[C@H](O)[C@H](O)[C@@H](O)[C@@H]1O", "glucose", True),
+        ("D-galactose", "D-mannose", False),
+        ("(R)-warfarin", "(S)-warfarin", False),
+        ("warfarin", "(S)-warfarin", True),
+        ("CDCl3", "chloroform", False),
+        ("TiO2", "titanium dioxide", True),
+        ("CuSO4", "CuSO4·5H2O", True),
+        ("NaClO3", "sodium chlorate", True),
+        ("Cu(I)", "CuI", False),
         ("CC(O)C(=O)O", "CC(O)C(=O)[O-]", True),
         ("NCCc1ccc(O)c(O)c1", "NCCc1ccc(O)c(O)c1.Cl", True),
         ("NCCc1ccc(O)c(O)c1.Cl", "NCCc1ccc(O)c(O)c1", False),
@@ -135,8 +165,13 @@ def test_without_java_opsin_reads_nothing(monkeypatch):
         ("Oc1ccccn1", "O=c1cccc[nH]1", True),
     ],
 )
-def test_what_counts_as_the_same_compound(asked, named, is_same):
-    assert identity(asked).covers(identity(named)) == is_same
+def test_what_counts_as_the_same_compound(structures, asked, named, is_same):
+    def compound(text):
+        is_smiles = re.search(r"[=@\[]|^C+\(C|cc|^O$", text)
+        smiles = text if is_smiles else structures.of(text, "") or structures.of(text[4:])
+        return Compound(identity(smiles), molecules.from_smiles(smiles), "" if is_smiles else text)
+
+    assert compound(asked).covers(compound(named)) == is_same
 
 
 @pytest.mark.parametrize(
@@ -149,6 +184,8 @@ def test_what_counts_as_the_same_compound(asked, named, is_same):
         ("With potassium phenyltrifluoroborate.", ["potassium phenyltrifluoroborate"]),
         ("Of aryl bromides and chlorides.", ["aryl bromides", "aryl chlorides"]),
         ("Of aryl and vinyl triflates.", ["aryl triflates", "vinyl triflates"]),
+        ("With RuCl(p-cymene)(TsDPEN) or B(2)pin(2).", ["RuCl(p-cymene)(TsDPEN)", "B(2)pin(2)"]),
+        ("To piperazine dihydrochloride.", ["piperazine dihydrochloride"]),
         ("Arylboronic Acids or ArB(OH)2.", ["Arylboronic Acids", "ArB(OH)2"]),
     ],
 )
@@ -163,6 +200,13 @@ def test_a_chemists_short_name_means_other_things_in_medicine(annotator):
     found = annotated(annotator, text).structures
     assert set(found) == {"dimethyl fumarate", "DMF"}
     assert found["DMF"] == found["dimethyl fumarate"]
+
+
+def test_formulas_with_bracketed_counts_are_found_in_any_text(annotator):
+    found = annotated(
+        annotator, "Cells made H(2)O(2) and CO(2). The I(2) was high, as was the DMF index."
+    )
+    assert found.structures == {"H(2)O(2)": "OO", "CO(2)": "O=C=O"}
 
 
 WORDS = "aryl 4- bromo benzene ( ) [ ] , - / acid Pd(OAc)2 Suzuki coupling yl and alkynes \n ₂ ."
@@ -191,6 +235,9 @@ def test_chemical_mentions_lie_in_the_text_and_never_cross(annotator, text):
         ("1-(bromomethyl)-4-madeupylbenzene", "alkyl bromide"),
         ("aryl halides", "aryl halide"),
         ("heteroaryl chlorides", "aryl chloride"),
+        ("[Pd].O=C(C=Cc1ccccc1)C=Cc1ccccc1", "palladium compound"),
+        ("O=C([O-])c1ccccc1.[Na+]", "carboxylic acid"),
+        ("madeup-benzylboronic acid", "boronic acid"),
     ],
 )
 def test_a_compounds_own_group_comes_from_its_structure_or_name(compound, own):

@@ -6,9 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from biotext.chemistry.catalogue import open_catalogue
+from biotext.chemistry.molecules import from_smarts, from_smiles
 from corpus.errors import Refusal
 from corpus.models import Corpus
 from search import index
+from search.compounds import names
 from search.compounds.language import Term, terms_in
 from search.compounds.results import Asked, CompoundResults
 from search.filters import Filters
@@ -76,8 +79,10 @@ def test_a_compound_comes_before_its_group_however_it_is_written(chemistry):
         {"Bromobenzene": "member"},
     ]
     assert found(chemistry, "4-bromoanisole + PhB(OH)2") == ["coupled", "members", "sentence"]
-    # An acid stands in for another only in a reaction, which ibuprofen is not in.
-    assert found(chemistry, "2-acetoxybenzoic acid") == ["drug", "metabolic"]
+    # An acid stands in for another only in a reaction, which ibuprofen is not in; and not for a drug.
+    assert found(chemistry, "benzoic acid") == ["metabolic"]
+    assert found(chemistry, "2-acetoxybenzoic acid") == found(chemistry, "antipyretics") == ["drug"]
+    assert run(chemistry, "exact: pyridine").meanings[0].smiles == "c1ccncc1"
 
 
 def test_roles_arrows_and_name_reactions(chemistry):
@@ -94,8 +99,11 @@ def test_roles_arrows_and_name_reactions(chemistry):
     }.items():
         matching = "group" if text.startswith("Suzuki +") else "exact"
         assert found(chemistry, text, matching=matching)[: len(expected) or 9] == expected, text
-    implied = found(chemistry, "Suzuki coupling")
-    assert (implied[0], set(implied[1:])) == ("named", {"coupled", "members"})
+    assert found(chemistry, "Suzuki coupling")[2:] == ["named"]
+    assert len(found(chemistry, "Suzuki coupling + aryl bromide + boronic acid")) == 2
+    assert sorted(found(chemistry, "catalyst: palladium")) == ["coupled", "members"]
+    assert found(chemistry, "Heck reaction") == found(chemistry, "bromination") == []
+    assert "named" in found(chemistry, "cross-coupling")
     assert found(chemistry, "tautomerization") == ["metabolic"]
 
 
@@ -160,6 +168,12 @@ def test_what_is_not_understood_gets_a_message_and_suggestions(chemistry, reader
         ("aryl bormide", "No compound, group or reaction", "aryl bromide"),
         ("ibuprofem", "No compound, group or reaction", "ibuprofen"),
         ("aryl bromide and boronic acid", "with “+”", "aryl bromide + boronic acid"),
+        ("C7H7BrO", "Several compounds", "4-bromoanisole"),
+        ("catalist: THF", "No compound", "catalyst: THF"),
+        ("Suzki coupling", "No compound", "Suzuki coupling"),
+        ("PBS", "No compound", None),
+        ("[" * 60 + " x", "No compound", None),
+        ("[#200]", "no valid SMARTS", None),
         ("[C;X4", "no valid SM", None),
         ("InChI=1S/none", "no valid InChI", None),
         ("water + ", "is empty", None),
@@ -172,6 +186,13 @@ def test_what_is_not_understood_gets_a_message_and_suggestions(chemistry, reader
         assert suggestion in [None, *answer.json().get("suggestions", ())], text
     page = reader.get("/compounds/", {"q": "<script>x</script>"})
     assert (page.status_code, "<script>x" in page.text) == (400, False)
+
+
+def test_a_pattern_that_would_never_end_is_stopped(settings, monkeypatch):
+    monkeypatch.setattr(names, "SECONDS_FOR_A_PATTERN", 0.2)
+    cage = open_catalogue(settings.MODELS_DIR).called("99685-96-8").smiles
+    with pytest.raises(Refusal, match="too long"):
+        names.matching(from_smarts("*~" * 25 + "[#6;X7]"), [0], lambda row: from_smiles(cage))
 
 
 def test_closed_papers_lend_no_name_count_or_suggestion(library, reader):
