@@ -57,7 +57,9 @@ class Chemistry(NamedTuple):
 def is_synthetic(pieces: Pieces, formulas: list[Spotted]) -> bool:
     """A sentence needs two points, and an abstract five."""
     points = sum(CUES[cue] for cue in CUES.keys() & map(word_key, pieces.words))
-    written = {pieces.text[each.start : each.end] for each in formulas} - EVERYDAY_FORMULAS
+    written = {
+        pieces.text[each.start : each.end] for each in formulas if each.is_certain
+    } - EVERYDAY_FORMULAS
     return points + min(len(written), 2) >= min(max(len(pieces.words) / WORDS_FOR_A_CUE, 2), 5)
 
 

@@ -40,7 +40,12 @@ class Identity(NamedTuple):
 @lru_cache(maxsize=2000)
 def from_smiles(smiles: str) -> Molecule | None:
     """Shared between callers, who must not change it."""
-    if len(smiles) > LONGEST_SMILES or not smiles.isascii() or not smiles.isprintable():
+    if (
+        len(smiles) > LONGEST_SMILES
+        or not smiles.isascii()
+        or not smiles.isprintable()
+        or "[#" in smiles
+    ):
         return None
     molecule = None if " " in smiles else Chem.MolFromSmiles(smiles)
     return molecule if molecule and 0 < molecule.GetNumAtoms() <= MOST_ATOMS else None

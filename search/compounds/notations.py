@@ -37,7 +37,9 @@ def fault_in(text: str) -> str:
     digits = re.findall(r"%\d\d|\d", re.sub(r"\[[^\]]*\]", "", text))
     if unclosed := [each for each in digits if digits.count(each) % 2]:
         return f": ring {unclosed[0]} is not closed"
-    loose = Chem.MolFromSmiles(text, sanitize=False) if text.isascii() else None
+    loose = (
+        Chem.MolFromSmiles(text, sanitize=False) if text.isascii() and not is_smarts(text) else None
+    )
     if loose and loose.GetNumAtoms() > molecules.MOST_ATOMS:
         return f" here: it has more atoms than the limit of {molecules.MOST_ATOMS}"
     for problem in Chem.DetectChemistryProblems(loose) if loose else ():

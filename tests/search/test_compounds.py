@@ -79,7 +79,7 @@ def test_a_compound_comes_before_its_group_however_it_is_written(chemistry):
         {"Bromobenzene": "member"},
     ]
     assert found(chemistry, "4-bromoanisole + PhB(OH)2") == ["coupled", "members", "sentence"]
-    # An acid stands in for another only in a reaction, which ibuprofen is not in; and not for a drug.
+    # An acid stands in for another only in a reaction, which ibuprofen is not in.
     assert found(chemistry, "benzoic acid") == ["metabolic"]
     assert found(chemistry, "2-acetoxybenzoic acid") == found(chemistry, "antipyretics") == ["drug"]
     assert run(chemistry, "exact: pyridine").meanings[0].smiles == "c1ccncc1"
