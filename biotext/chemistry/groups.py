@@ -42,6 +42,8 @@ class Group:
     substructures: list[Molecule]
     patterns: list[re.Pattern[str]]
     children: list[Group] = field(default_factory=list)
+    # Its place in litrec's own file, unless an admin has changed it. An index stores its members.
+    number: int | None = None
 
     @cached_property
     def family(self) -> list[Group]:
@@ -59,10 +61,6 @@ class Group:
         """The SMARTS that stands for it in a drawing."""
         return next(iter(self.definition.smarts), "")
 
-    def headings(self, lexicon: Lexicon | None) -> set[str]:
-        found = map(lexicon.heading, self.definition.mesh) if lexicon else ()
-        return {each.id for each in found if each}
-
     @cached_property
     def takes_complexes(self) -> bool:
         """Pd2(dba)3 is a palladium compound, and no enone."""
@@ -76,6 +74,12 @@ class Group:
         """A polymer has lost the group that its monomer had."""
         is_polymer = key.startswith(POLYMERS)
         return key in self.keys or (not is_polymer and any(p.search(key) for p in self.patterns))
+
+
+@lru_cache(maxsize=1000)
+def headings_of(group: Group, lexicon: Lexicon | None) -> frozenset[str]:
+    found = map(lexicon.heading, group.definition.mesh) if lexicon else ()
+    return frozenset(each.id for each in found if each)
 
 
 def compiled(name: str, definition: Definition, words: dict[str, str]) -> Group:
@@ -100,6 +104,10 @@ class Groups:
         order = dict.fromkeys(name for file in reversed(files) for name in file.groups)
         defined = {name: each for file in files for name, each in file.groups.items()}
         self.by_name = {name: compiled(name, defined[name], words) for name in order}
+        own, *added = files
+        for number, name in enumerate(own.groups):
+            if not any(name in each.groups or each.words.keys() & own.words for each in added):
+                self.by_name[name].number = number
         for group in self:
             for parent in group.definition.under:
                 if parent not in self.by_name:
@@ -120,18 +128,22 @@ class Groups:
             re.sub(r" (?:compound|group|derivative)$", "", key)
         )
 
+    def directly(
+        self, molecule: Molecule | None, key: str, classes: set[str], lexicon: Lexicon | None
+    ) -> list[Group]:
+        """By the structure, else by the name and by MeSH."""
+        if molecule:
+            is_complex = bool(CATALYTIC_METAL.search(Chem.MolToSmiles(molecule)))
+            return [each for each in self if each.has_structure(molecule, is_complex)]
+        return [
+            g for g in self if g.has_name(key) or not headings_of(g, lexicon).isdisjoint(classes)
+        ]
+
     def of(
         self, molecule: Molecule | None, name: str, classes: set[str], lexicon: Lexicon | None
     ) -> list[Group]:
-        """By the structure, else by the name and by MeSH. A compound's own group comes first."""
-        if molecule:
-            is_complex = bool(CATALYTIC_METAL.search(Chem.MolToSmiles(molecule)))
-            direct = [each for each in self if each.has_structure(molecule, is_complex)]
-        else:
-            key = name_key(name)
-            direct = [
-                each for each in self if each.has_name(key) or each.headings(lexicon) & classes
-            ]
+        """With those above them. A compound's own group comes first."""
+        direct = self.directly(molecule, name_key(name), classes, lexicon)
         narrowest = [each for each in direct if not set(each.family[1:]) & set(direct)]
         above = [each for each in self if set(each.family) & set(direct)]
         return list(

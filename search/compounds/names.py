@@ -4,7 +4,6 @@ The names come from every corpus, so they are for finding papers, and are shown 
 """
 
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
@@ -15,17 +14,15 @@ from numpy.typing import NDArray
 from rdkit import Chem
 
 from biotext.chemistry import molecules
-from biotext.chemistry.groups import Group
+from biotext.chemistry.groups import Group, headings_of
 from biotext.chemistry.molecules import Identity, Molecule
 from biotext.chemistry.sameness import Compound, form_in
 from biotext.lexicon import Lexicon
-from corpus.errors import Refusal
-from search.index.dictionary import Dictionary, Row
+from search.compounds.substructures import matching
+from search.index.dictionary import GROUP_BYTES, Dictionary, Row
 from search.index.occurrences import Name, Sort
 from search.index.table import Ids
 
-SECONDS_FOR_A_PATTERN = 5
-FEW_ATOMS = 6
 WORDS_OF_BITS = molecules.SCREEN_BITS // 64
 
 
@@ -35,21 +32,6 @@ def bits(prints: Iterable[bytes]) -> NDArray[np.uint64]:
 
 def as_rows(numbers: Iterable[int]) -> Ids:
     return np.fromiter(numbers, np.int64)
-
-
-def matching(pattern: Molecule, rows: list[int], molecule: Callable[[int], Molecule]) -> list[int]:
-    """A long chain of wildcards could wander in one fullerene for days, so each step is timed."""
-    deadline, settings = time.monotonic() + SECONDS_FOR_A_PATTERN, Chem.SubstructMatchParameters()
-
-    def is_in_time(*atoms: object) -> bool:
-        return time.monotonic() < deadline
-
-    if pattern.GetNumAtoms() > FEW_ATOMS or "$" in Chem.MolToSmarts(pattern):
-        settings.setExtraAtomCheckFunc(is_in_time)
-    found = [row for row in rows if molecule(row).HasSubstructMatch(pattern, settings)]
-    if not is_in_time():
-        raise Refusal("This substructure takes too long to search. Make it more specific.")
-    return found
 
 
 def meaning_of(row: Row) -> Hashable:
@@ -74,7 +56,8 @@ class Names:
         self.meaning = self.structure = self.structures = as_rows(())
         self.sorts, self.is_complex = np.zeros(0, "U1"), np.zeros(0, bool)
         self.screens = self.fingerprints = bits(())
-        self.molecule = lru_cache(maxsize=20_000)(lambda row: Chem.Mol(self.rows[row].molecule))
+        self.groups = np.zeros((0, GROUP_BYTES), np.uint8)
+        self.molecule = lru_cache(maxsize=2000)(lambda row: Chem.Mol(self.rows[row].molecule))
         self.remembered: LRUCache[Hashable, tuple[int, list[int]]] = LRUCache(1000)
 
     def grow(self) -> None:
@@ -91,6 +74,8 @@ class Names:
             self.fingerprints = np.concatenate([self.fingerprints, prints])
             metals = [bool(molecules.CATALYTIC_METAL.search(row.name.smiles)) for row in added]
             self.is_complex = np.concatenate([self.is_complex, metals])
+            groups = np.frombuffer(b"".join(row.groups for row in added), np.uint8)
+            self.groups = np.concatenate([self.groups, groups.reshape(-1, GROUP_BYTES)])
             self.structures = np.concatenate([self.structures, new])
             self.structure = np.concatenate([self.structure, structure])
             self.sorts = np.concatenate([self.sorts, [row.name.sort[0] for row in added]])
@@ -143,7 +128,8 @@ class Names:
             screen = bits([molecules.screen_of(pattern)])
             span = slice(*np.searchsorted(self.structures, [start, end]))
             likely = ((self.screens[span] & screen) == screen).all(axis=1)
-            return matching(pattern, self.structures[span][likely].tolist(), self.molecule)
+            rows = self.structures[span][likely]
+            return rows[matching(pattern, [self.rows[n].molecule for n in rows.tolist()])].tolist()
 
         return np.flatnonzero(np.isin(self.structure, self.kept(key, search)))
 
@@ -155,8 +141,10 @@ class Names:
         )
 
     def members(self, group: Group, lexicon: Lexicon | None) -> Ids:
-        found = [as_rows(())]
-        for each in group.family:
+        stored = sum(1 << each.number for each in group.family if each.number is not None)
+        wanted = np.frombuffer(stored.to_bytes(GROUP_BYTES, "little"), np.uint64)
+        found = [np.flatnonzero((self.groups.view(np.uint64) & wanted).any(axis=1))]
+        for each in (each for each in group.family if each.number is None):
             patterns = zip(each.substructures, each.definition.smarts, strict=True)
             for rows in (self.having(pattern, smarts) for pattern, smarts in patterns):
                 found.append(rows if each.takes_complexes else rows[~self.is_complex[rows]])
@@ -165,7 +153,7 @@ class Names:
 
     def by_name_or_class(self, group: Group, lexicon: Lexicon | None) -> list[int]:
         def search(start: int, end: int) -> Iterable[int]:
-            headings = [f" {each} " for each in group.headings(lexicon)]
+            headings = [f" {each} " for each in headings_of(group, lexicon)]
             for number in self.unstructured:
                 row = self.rows[number]
                 if start <= number < end and (

@@ -12,17 +12,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from biotext.chemistry.reagents import DATA
 from biotext.chemistry.spelling import PLURAL, name_key
 from biotext.lexicon import Entry, Lexicon
 from search.index.occurrences import Name, Sort
 
+GROUP_BYTES = 32
 FILE = "names.sqlite3"
 INCHI_KEY = re.compile(r"[A-Z]{14}-[A-Z]{10}-[A-Z]")
 SCHEMA = """
     PRAGMA journal_mode = WAL;
     CREATE TABLE name (
         row INTEGER PRIMARY KEY, sort, written, long_form, smiles, concept,
-        key, short_key, own, parent, classes, screen, fingerprint, molecule,
+        key, short_key, own, parent, classes, groups, screen, fingerprint, molecule,
         UNIQUE (sort, written, long_form, smiles, concept)
     );
 """
@@ -37,26 +39,36 @@ class Row(NamedTuple):
     parent: str
     # Its concept, its actions and those above them, each between spaces.
     classes: str
+    # A bit for each of litrec's own groups that it is directly in.
+    groups: bytes
     screen: bytes
     fingerprint: bytes
     molecule: bytes
 
 
 @cache
-def rdkit_release() -> int:
-    """Its fingerprints change from one to the next."""
-    return zlib.crc32(version("rdkit").encode()) >> 1
+def recipe() -> int:
+    """Changes with the groups, and with RDKit's release, whose fingerprints may differ."""
+    return zlib.crc32(version("rdkit").encode() + (DATA / "groups.toml").read_bytes()) >> 1
+
+
+def group_bits(molecule: Any, key: str, classes: set[str], lexicon: Lexicon | None) -> bytes:
+    # RDKit is slow to import, and papers that are not annotated need none of it.
+    from biotext.chemistry.groups import open_groups
+
+    found = open_groups().directly(molecule, key, classes, lexicon)
+    return sum(1 << (each.number or 0) for each in found).to_bytes(GROUP_BYTES, "little")
 
 
 @lru_cache(maxsize=10_000)
 def of_structure(smiles: str) -> tuple[Any, ...] | None:
-    # RDKit is slow to import, and papers that are not annotated need none of it.
     from biotext.chemistry import molecules
 
     if not (molecule := molecules.from_smiles(smiles)):
         return None
     prints = molecules.screen_of(molecule), molecules.fingerprint_of(molecule)
-    return *molecules.identity_of(molecule), *prints, molecule.ToBinary()
+    groups = group_bits(molecule, "", set(), None)
+    return *molecules.identity_of(molecule), groups, *prints, molecule.ToBinary()
 
 
 def classes_of(entry: Entry, lexicon: Lexicon) -> set[str]:
@@ -65,14 +77,17 @@ def classes_of(entry: Entry, lexicon: Lexicon) -> set[str]:
 
 
 def derived(name: Name, lexicon: Lexicon | None) -> tuple[Any, ...]:
-    own, parent, *structure = (name.smiles and of_structure(name.smiles)) or ("", "", b"", b"", b"")
-    classes = ""
-    if lexicon and name.sort is Sort.COMPOUND and (entry := lexicon.entry(name.concept)):
-        classes = " ".join(["", *sorted(classes_of(entry, lexicon)), ""])
+    key, is_compound = name_key(name.in_full), name.sort is Sort.COMPOUND
+    entry = lexicon.entry(name.concept) if lexicon and is_compound else None
+    classes = classes_of(entry, lexicon) if entry and lexicon else set()
+    if not (structure := name.smiles and of_structure(name.smiles)):
         # DrugBank knows what many a drug is without giving its structure.
-        if not own and not PLURAL.search(name.in_full):
-            own = parent = next(filter(INCHI_KEY.fullmatch, entry.aliases), "")[:25]
-    return name_key(name.in_full), name_key(name.written), own, parent, classes, *structure
+        aliases = entry.aliases if entry and not PLURAL.search(name.in_full) else ()
+        own = next(filter(INCHI_KEY.fullmatch, aliases), "")[:25]
+        groups = group_bits(None, key, classes, lexicon) if is_compound else bytes(GROUP_BYTES)
+        structure = own, own, groups, b"", b"", b""
+    spaced = " ".join(["", *sorted(classes), ""])
+    return key, name_key(name.written), *structure[:2], spaced, *structure[2:]
 
 
 def connect(folder: Path, mode: str = "rw") -> sqlite3.Connection:
@@ -84,7 +99,7 @@ class DictionaryWriter:
     def __init__(self, folder: Path, is_new: bool) -> None:
         self.database = connect(folder, "rwc" if is_new else "rw")
         if is_new:
-            self.database.executescript(f"{SCHEMA} PRAGMA user_version = {rdkit_release()};")
+            self.database.executescript(f"{SCHEMA} PRAGMA user_version = {recipe()};")
         self.row_of = lru_cache(maxsize=200_000)(self.find_or_add)
 
     def find_or_add(self, name: Name, lexicon: Lexicon | None) -> int:
@@ -108,8 +123,8 @@ class Dictionary:
     def __init__(self, folder: Path) -> None:
         self.database = connect(folder)
         self.has_rows()  # A damaged file shows now.
-        if self.database.execute("PRAGMA user_version").fetchone() != (rdkit_release(),):
-            raise ValueError("it was made with another release of RDKit")
+        if self.database.execute("PRAGMA user_version").fetchone() != (recipe(),):
+            raise ValueError("it was made with other groups or another RDKit")
 
     def __del__(self) -> None:
         if hasattr(self, "database"):

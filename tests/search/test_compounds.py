@@ -11,7 +11,7 @@ from biotext.chemistry.molecules import from_smarts, from_smiles
 from corpus.errors import Refusal
 from corpus.models import Corpus
 from search import index
-from search.compounds import names
+from search.compounds import substructures
 from search.compounds.language import Term, terms_in
 from search.compounds.results import Asked, CompoundResults
 from search.filters import Filters
@@ -189,10 +189,15 @@ def test_what_is_not_understood_gets_a_message_and_suggestions(chemistry, reader
 
 
 def test_a_pattern_that_would_never_end_is_stopped(settings, monkeypatch):
-    monkeypatch.setattr(names, "SECONDS_FOR_A_PATTERN", 0.2)
-    cage = open_catalogue(settings.MODELS_DIR).called("99685-96-8").smiles
-    with pytest.raises(Refusal, match="too long"):
-        names.matching(from_smarts("*~" * 25 + "[#6;X7]"), [0], lambda row: from_smiles(cage))
+    monkeypatch.setattr(substructures, "SECONDS_FOR_A_PATTERN", 0.2)
+    cage = from_smiles(open_catalogue(settings.MODELS_DIR).called("99685-96-8").smiles)
+    pickles = [cage.ToBinary(), from_smiles("CO").ToBinary()]
+    for smarts in ("CO", "[$(CO)]"):
+        assert substructures.matching(from_smarts(smarts), pickles) == [1]
+        assert substructures.matching(from_smarts(smarts), pickles[1:]) == [0]
+    for chain in ("*~" * 25 + "[#6;X7]", "[$(" + "*~" * 25 + "[#6;X7])]"):
+        with pytest.raises(Refusal, match="too long"):
+            substructures.matching(from_smarts(chain), pickles)
 
 
 def test_closed_papers_lend_no_name_count_or_suggestion(library, reader):
