@@ -1,6 +1,7 @@
 """Why a paper is a result of a compound query: its matches, its sentences and its reaction."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from biotext.annotation import Annotation
 from biotext.chemistry.spelling import name_key
 from corpus.papers import FullPaper
 from search.compounds.matching import Closeness
@@ -94,37 +96,35 @@ class CompoundHit:
         meaning, text = self.meanings[place.part], self.paper.citation.text[found.start : found.end]
         kind: MatchKind = "synonym" if place.row in meaning.rows else "member"
         kind = "word" if name_key(found.name.written) == name_key(meaning.term.text) else kind
-        why, smiles = (
-            reason_for(meaning, kind, place.row in meaning.narrower),
-            found.name.smiles or None,
-        )
-        return Match(found.start, found.end, text, kind, meaning.term.text, why, smiles)
+        why = reason_for(meaning, kind, place.row in meaning.narrower)
+        return Match(*found[:2], text, kind, meaning.term.text, why, found.name.smiles or None)
+
+    @cached_property
+    def annotation(self) -> Annotation:
+        """The index may be a moment behind a paper that has just changed."""
+        return self.paper.annotation or Annotation()
 
     @cached_property
     def matches(self) -> list[Match]:
         """Each span once, for the part that it fits best."""
-        text, annotation = self.paper.citation.text, self.paper.annotation
         by_place = {(p.row, p.sentence): p for p in sorted(self.places, key=lambda p: p.weight)}
         matches = {}
-        for found in occurrences_in(text, annotation) if annotation else ():
-            if place := by_place.get(
-                (self.reader.names.row_of.get(found.name, -1), found.sentence)
-            ):
+        for found in occurrences_in(self.paper.citation.text, self.annotation):
+            row = self.reader.names.row_of.get(found.name, -1)
+            if place := by_place.get((row, found.sentence)):
                 matches[found.start, found.end] = self.match(place, found)
-        taken = (
-            [(m.start, m.end) for m in annotation.mentions if m.type == "Chemical"]
-            if annotation
-            else []
-        )
+        chemicals = [(m.start, m.end) for m in self.annotation.mentions if m.type == "Chemical"]
+        words = self.words_outside([*matches, *chemicals])
+        return sorted([*matches.values(), *words], key=lambda each: each[:2])
+
+    def words_outside(self, taken: list[Span]) -> Iterator[Match]:
+        """The typed words, where the annotator took them for no chemical."""
         for typed in {each.term.text for each in self.meanings if len(each.term.text) > 3}:
-            for word in re.finditer(rf"(?i)(?<![\w-]){re.escape(typed)}s?(?!\w)", text):
-                if not any(
-                    start < word.end() and word.start() < end for start, end in (*matches, *taken)
-                ):
-                    matches[word.span()] = Match(
-                        *word.span(), word[0], "word", typed, KINDS["word"], None
-                    )
-        return sorted(matches.values(), key=lambda each: each[:2])
+            pattern = rf"(?i)(?<![\w-]){re.escape(typed)}s?(?!\w)"
+            for word in re.finditer(pattern, self.paper.citation.text):
+                if not any(start < word.end() and word.start() < end for start, end in taken):
+                    taken.append(word.span())
+                    yield Match(*word.span(), word[0], "word", typed, KINDS["word"], None)
 
     @cached_property
     def schemes(self) -> list[Scheme]:
@@ -132,7 +132,6 @@ class CompoundHit:
 
     @property
     def scheme(self) -> Scheme | None:
-        """The index may be a moment behind the paper."""
         is_reaction = self.closeness is Closeness.REACTION and self.unit <= len(self.schemes)
         return self.schemes[self.unit - 1] if is_reaction else None
 
@@ -147,10 +146,7 @@ class CompoundHit:
             places = self.places
         in_order = sorted(places, key=lambda each: (each.weight, each.sentence > 1, -each.sentence))
         numbers = sorted(set({each.part: each.sentence for each in in_order}.values()))
-        starts = [
-            *(self.paper.annotation.sentences if self.paper.annotation else ()),
-            len(self.text.text),
-        ]
+        starts = [*self.annotation.sentences, len(self.text.text)]
         return [(starts[n - 1], starts[n]) for n in numbers if 0 < n < len(starts)]
 
     @cached_property
@@ -168,16 +164,11 @@ class CompoundHit:
             if start <= len(self.paper.citation.title):
                 continue
             first = next(iter(self.text.marks_in(start, end)), (start, end))[0]
-            opening = (
-                max(start, first - LONGEST_SENTENCE // 3)
-                if end - start > LONGEST_SENTENCE
-                else start
-            )
+            is_long = end - start > LONGEST_SENTENCE
+            opening = max(start, first - LONGEST_SENTENCE // 3) if is_long else start
             close = min(end, opening + LONGEST_SENTENCE)
-            html = self.text.html(opening, close)
-            shown.append(
-                format_html("{}{}{}", "… " * (opening > start), html, " …" * (close < end))
-            )
+            before, after = "… " * (opening > start), " …" * (close < end)
+            shown.append(format_html("{}{}{}", before, self.text.html(opening, close), after))
         return shown
 
     @property

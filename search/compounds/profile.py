@@ -15,9 +15,10 @@ from biotext.chemistry.spelling import key_of
 from corpus.errors import Refusal
 from search.compounds import table
 from search.compounds.conditions import Value, counted
+from search.compounds.hits import CompoundHit
 from search.compounds.matching import LEAST_SIMILARITY
 from search.compounds.results import Asked, CompoundResults
-from search.compounds.schemes import query_for
+from search.compounds.schemes import Scheme, query_for
 from search.filters import Filters
 from search.index import Snapshot
 from search.index.occurrences import ROLE_NUMBERS, Sort
@@ -34,12 +35,8 @@ class Profile:
         term = self.meaning.term
         if others or self.meaning.kind != "compound" or term.role or term.matching != "exact":
             raise Refusal(f"“{text}” is not one compound.")
-        self.filters, self.reader, self.holdings = (
-            filters,
-            self.results.reader,
-            self.results.holdings,
-        )
-        self.molecule = self.meaning.molecule
+        self.reader, self.holdings = self.results.reader, self.results.holdings
+        self.filters, self.molecule = filters, self.meaning.molecule
 
     @cached_property
     def description(self) -> dict[str, Any]:
@@ -124,7 +121,7 @@ class Profile:
             "similar": self.similar(),
         }
 
-    def reactions(self) -> list[Any]:
+    def reactions(self) -> list[tuple[CompoundHit, Scheme]]:
         return list(islice(table.rows_of(self.results, MOST_REACTIONS), MOST_REACTIONS))
 
     def as_json(self) -> dict[str, Any]:
