@@ -66,9 +66,23 @@ SYNTHETIC = [
     " [2-phenylpropan-2-ol|p].",
     "The desired [sulfone|p] was obtained in <74%|y> yield by <oxidation|k> of the [sulfide|r]"
     " with [mCPBA|c].",
+    "[Boc-piperazine|r] was <deprotected|k> with [HCl|c] in [EtOAc|s], avoiding [TFA] and"
+    " [dichloromethane], to give [piperazine|p].",
+    "In the absence of [CuI], [aryl iodides|r] and [alkynes|r] react to give [arylalkynes|p].",
+    "<Oxidation|k> of [menthol|r] with [PCC|c] instead of [MnO2] gave [menthone|p] without"
+    " [pyridine].",
+    "[Diallyl ether|r] underwent [RCM|k] in [CH2Cl2|s] to give [dihydrofuran|p].",
+    "[Benzyl azide|r] and [phenylacetylene|r] underwent [CuAAC|k] to afford a [triazole|p].",
 ]
 METABOLIC = [
-    "[Alcohol] dehydrogenase <oxidizes|k> [ethanol|r] to [acetaldehyde|p].",
+    "[Glucose|r] is <phosphorylated|k> by <hexokinase|c>.",
+    "<Hexokinase|c> <phosphorylates|k> [glucose|r].",
+    "An engineered <transaminase|c> converts [acetophenone|r] to [1-phenylethylamine|p].",
+    "[Serotonin|r] is <deaminated|k> by <monoamine oxidase A|c> to [5-HIAL|p].",
+    "[APAP|r] is <oxidized|k> by {CYP2E1|c} to [NAPQI|p], which is detoxified by conjugation with"
+    " [glutathione].",
+    "<SNAr|k> reaction of [4-chloroquinazoline|r] with [3-bromoaniline|r] at <80 °C|t> gave"
+    " <PD153035|p> (<85%|y>).",
     "{DCT|c} catalyzes the <tautomerization|k> of [dopachrome|r] to [DHICA|p].",
     "[Codeine|r] is metabolized to [morphine|p] by {CYP2D6|c}.",
     "[Codeine|r] is converted by {CYP2D6|c} into its active metabolite, [morphine|p].",
@@ -89,11 +103,14 @@ NO_REACTIONS = [
     "[Morphine] is not converted to [codeine].",
     "[Niacin] reduced [cholesterol] to [placebo] levels.",
     "[Insulin] production from [glucose]-treated islets rose.",
+    "[Cholesterol] was reduced by disease and [dopamine] oxidized by its release.",
 ]
 FAILURES = [
     "[Chlorobenzene] did not react with [phenylboronic acid] in [THF].",
     "Treatment of [ketone] 4 with [NaBH4] failed to give [alcohol] 5.",
     "No [biphenyl] was formed from [chlorobenzene] at 80 °C.",
+    "[Aspirin] reduction led to a reduction of bleeding and elimination of pain, in addition to"
+    " substitution of [clopidogrel].",
     "The NMR spectrum of [biphenyl] was recorded in [CDCl3] at 25 °C.",
 ]
 
@@ -119,6 +136,7 @@ def test_what_is_no_reaction(marked, is_synthetic):
     [
         ("[A] is converted to [B], which is oxidized to [C].", False),
         ("[A] is oxidized to [B] and then to [C].", False),
+        ("[A] is oxidized by {E} to [B] and subsequently by {F} to [C].", False),
         ("[A] is converted to [B], and [B] is reduced to [C].", False),
         ("Reduction of [A] gave [B], which was treated with [TBAF] to give [C].", True),
         ("Reduction of [A] gave [B], and heating of [B] afforded [C].", True),
@@ -130,6 +148,32 @@ def test_each_step_is_a_reaction(marked, is_synthetic):
         for parts in read(marked, is_synthetic)
     ]
     assert steps == [[("A", "reactant"), ("B", "product")], [("B", "reactant"), ("C", "product")]]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[A] is converted to [B] by {E} and to [C] by {F}.",
+        "[A] is converted by {E} to [B] and by {F} to [C].",
+        "{E} converts [A] to [B], and to [C] by {F}.",
+    ],
+)
+def test_two_products_of_one_reactant(marked):
+    assert [set(parts) for parts in read(marked, False)] == [
+        {("A", "reactant"), ("B", "product"), ("E", Role.CATALYST)},
+        {("A", "reactant"), ("C", "product"), ("F", Role.CATALYST)},
+    ]
+
+
+@pytest.mark.parametrize("is_synthetic", [False, True])
+def test_a_chemical_in_the_name_of_an_enzyme_is_no_catalyst(is_synthetic):
+    [parts] = read("[Ethanol] is oxidized to [ethanal] by [alcohol] dehydrogenase.", is_synthetic)
+    assert [name for name, role in parts if role is Role.CATALYST] == ["alcohol dehydrogenase"]
+
+
+def test_what_happens_to_the_product_is_no_part_of_its_making():
+    first, *_ = read("[A] is oxidized to [B] and then conjugated with [cysteine].", True)
+    assert [name for name, _ in first] == ["A", "oxidized", "B"]
 
 
 def test_names_keep_their_brackets():
@@ -182,4 +226,4 @@ def test_parts_are_in_order_within_a_sentence_and_never_cut_a_mention(example, i
             reach = part.end
             for each in mentions:
                 if each.type != "Disease" and each.start < part.end and part.start < each.end:
-                    assert (each.start, each.end) == (part.start, part.end)
+                    assert part.start <= each.start < each.end <= part.end

@@ -11,6 +11,7 @@ from biotext.chemistry.reactions.merging import completed, learned_products
 from biotext.chemistry.reactions.model import ReactionModel
 from biotext.chemistry.reactions.sentence import Sentence
 from biotext.chemistry.reactions.steps import Roles, Step
+from biotext.chemistry.reactions.wording import EVERYDAY
 
 __all__ = ["ReactionReader"]
 
@@ -30,6 +31,10 @@ def is_report(roles: Roles, step: Step) -> bool:
         return False
     if not step.is_synthetic and RATIO.search(step.text, *step.extent()):
         return False
+    if len(step.core) == 1 and set(found) == {Role.REACTANT, Role.TYPE}:
+        types = [step.name(span).lower() for span in roles if roles[span] is Role.TYPE]
+        if all(map(EVERYDAY.match, types)):
+            return False
     reactants = found.count(Role.REACTANT)
     is_specific = Role.TYPE in found or Role.CATALYST in found
     return Role.PRODUCT in found or reactants > 1 or (reactants == 1 and is_specific)

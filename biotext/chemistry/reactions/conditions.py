@@ -1,4 +1,4 @@
-"""Temperatures, times and yields, and the amounts that only stand in the way."""
+"""Temperatures, times and yields, what was done without, and amounts that stand in the way."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,11 @@ PRAISE = r"(?:very\s)?(?:good|excellent|high|moderate|modest|low|poor|fair|quant
 OF_YIELD = (
     r"(?:(?:overall|isolated|combined|total|chemical|radiochemical|molar|NMR)\s){0,2}yields?\b"
 )
+ABSENT = (
+    r"(?i:without|avoid(?:s|ing)?|obviat(?:es|ing)|instead\sof|rather\sthan|devoid\sof"
+    r"|in\s(?:(?:the\s)?absence|place|lieu)\sof|(?<!-)free\s(?:of|from)|with\sno)"
+    r"(?:\s(?:(?:the\s)?(?:use\sof|need\sfor|addition\sof)|using|adding|added|requiring))?"
+)
 CONDITION = (
     r"(?<![\w.])(?:"
     rf"(?P<temperature>[-−–]?{NUMBER}(?:{RANGE}[-−]?{NUMBER})?(?:{DEGREES}|(?<=\d{{3}})\sK)"
@@ -19,8 +24,9 @@ CONDITION = (
     rf"|(?P<outcome>(?:{SHARE}|{PRAISE}(?:[\s-]to[\s-]{PRAISE})?)"
     rf"(?=(?:\sand\s{SHARE})?\)?\s{OF_YIELD})|quantitatively)"
     rf"|(?P<amount>{NUMBER}\s?(?:mol\s?%|equiv(?:alents?)?\.?|eq\.?|[mµμ]?(?:mol|g|L|M)|atm|bar)"
-    r"(?:\sof)?|not\sonly|in\s(?:situ|vitro|vivo|turn|one\s(?:pot|step))|such\sas"
+    r"(?:\sof)?|not\sonly|[Ii]n\saddition(?!\s(?:of|reaction))|in\s(?:situ|vitro|vivo|turn|one\s(?:pot|step))|such\sas"
     r"|(?:variety|range|series|number|array|amounts?|excess|set|library|equivalents?)\sof)"
+    rf"|(?P<absent>{ABSENT})"
     rf"|(?P<share>{SHARE}(?!\s?(?:ee|e\.e|de|dr|enantio|diastereo|conver|select|purity)))"
     r")(?![\w-])"
 )

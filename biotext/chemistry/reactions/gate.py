@@ -1,10 +1,11 @@
 """Which sentences of an ordinary abstract are worth reading for reactions. Very few are."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
+from operator import attrgetter
 
 from biotext.annotation import Mention
 from biotext.chemistry.reactions.phrases import MENTION_KINDS
@@ -21,6 +22,8 @@ NEEDS = {
 }
 # These are mostly about amounts and effects.
 COMMON = {"reduc": "to|into", "addit": "form|give|yield", "metabolism": "to|into|by|via"}
+ENZYME_ENDING = re.compile(r"ase(?<!ease)(?<![bch]ase)s?\b")
+NEAR = 60
 
 
 @lru_cache(maxsize=100_000)
@@ -54,6 +57,16 @@ def by_sentence(sentences: list[int], mentions: list[Mention]) -> dict[int, list
     return found
 
 
+def beside_enzymes(text: str, mentions: list[Mention]) -> Iterator[int]:
+    """Of a chemical and an enzyme near it, which may be no mention, where the later one stands."""
+    for ending in ENZYME_ENDING.finditer(text) if mentions else ():
+        place = ending.start()
+        first = bisect_right(mentions, place - NEAR, key=attrgetter("end"))
+        for each in mentions[first : first + 4]:
+            if each.type == "Chemical" and each.start < place + NEAR:
+                yield max(each.start, place)
+
+
 def promising(text: str, sentences: list[int], mentions: list[Mention]) -> list[int]:
     """The sentences with a chemical, another mention, and words that tie the two together."""
     relevant = [each for each in mentions if each.type in MENTION_KINDS]
@@ -63,6 +76,8 @@ def promising(text: str, sentences: list[int], mentions: list[Mention]) -> list[
             number = bisect_right(sentences, other.start) - 1
             if sentences[number] <= one.start:
                 later.setdefault(number, []).append(other.start)
+    for place in beside_enzymes(text, relevant):
+        insort(later.setdefault(bisect_right(sentences, place) - 1, []), place)
     numbers = []
     for number, places in later.items():
         start = sentences[number]
@@ -75,4 +90,4 @@ def promising(text: str, sentences: list[int], mentions: list[Mention]) -> list[
             for place in places
         ):
             numbers.append(number)
-    return numbers
+    return sorted(numbers)

@@ -43,7 +43,8 @@ def completed(model: ReactionModel, sentence: Sentence, step: Step, products: li
     roles = dict(step.roles) if step.is_found else {}
 
     def add(span: Span, role: Role) -> None:
-        if first <= span[0] and span[1] <= last and not any(overlap(span, each) for each in roles):
+        is_free = not any(overlap(span, each) for each in (*roles, *sentence.absent))
+        if first <= span[0] and span[1] <= last and is_free:
             roles[span] = role
 
     for span in products:

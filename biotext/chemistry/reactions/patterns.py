@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from biotext.chemistry.reactions.phrases import CONDITIONS, MENTION_KINDS, Phrase
+from biotext.chemistry.reactions.phrases import CONDITIONS, Phrase
 from biotext.chemistry.reactions.wording import KINDS, OWN_KINDS
 
 # Capitals stand for a compound or an enzyme that takes this place in the reaction. What a compound
@@ -61,15 +61,17 @@ IN_SYNTHESIS = """
 ATTENDANT = """
     (?: by|with|using|using of|by word of) ENZYME
     ENZYME (?: catalyzed|comma? (?: be? word{1,4} comma?)? which? (?: catalyzes|changed|turned))
+    ENZYME (?: from|of|in) word{1,3} (?: catalyzes|changed|turned) compound
     ENZYME (?: give|made|making|Change of)
     AGENT (?: catalyzed (?! by)|catalyzes|catalyst|as word? catalyst)
+    (?: with|using) AGENT word catalyst
     SOLVENT (?: as word?)? solvent
     (?: catalyzed by|catalyst) AGENT
     using of? HELPER
     (?: changed|turned|Change of compound|to compound) by AGENT
     (?: Event|joined|react|treat|changed|turned) (?: of compound)? Setting? with PARTNER
     (?: in|in mixture of|temperature) MEDIUM
-    (?: to|comma|compound) (?: give|yield) PRODUCT
+    (?: to|comma|compound|temperature|time) (?: give|yield) PRODUCT
 """
 ATTENDANT_IN_SYNTHESIS = """
     REACTANT as word? substrate
@@ -82,7 +84,7 @@ ATTENDANT_IN_SYNTHESIS = """
 
 
 # Each kind has a character of its own, so that places in a match are places in a list.
-ALL_KINDS = [*KINDS, *sorted(OWN_KINDS), *MENTION_KINDS.values(), *CONDITIONS, "word"]
+ALL_KINDS = [*KINDS, *sorted(OWN_KINDS), "compound", "named", *CONDITIONS, "word"]
 LETTERS = {kind: chr(0x100 + number) for number, kind in enumerate(ALL_KINDS)}
 
 

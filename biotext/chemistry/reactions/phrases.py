@@ -17,8 +17,14 @@ THINGS = ("compound", "enzyme")
 CONDITIONS = ("temperature", "time", "outcome", "share")
 CHANGES = ("change", "shift", "joining")
 PREDICATES = ("be", "react", "give", "undergo", "changed", "joined", "turned")
+FRONTED = ("in", "using", "with", "absent")
 COMPOUND_NUMBER = re.compile(r"(?:\S{1,5}\)-)?[1-9]\d?(?:[a-z]{1,2}(?:[-–−]\d{0,2}[a-z]{1,2})?)?")
 NUMBERED = re.compile(r"(?:compound|product|adduct|intermediate|derivative|complex|substrate)s?")
+CODE_NAME = re.compile(r"[A-Z]{1,5}-?\d{4,8}[A-Za-z]?|[A-Z]{2,5}(?:-?\d{3}|-\d\d)[A-Za-z]?")
+SHORT_TYPE = re.compile(r"(?:Cu|Ru|SP)AAC|S[Nn]Ar|RCM|RCEYM|RCAM|ROMP|IMDA|IEDDA")
+SHORT_FORM = re.compile(r"(?:[A-Z][a-z]?){2,6}")
+ISOFORM = re.compile(r" (?:\d{1,2}(?:[A-Z]\d?)?|[A-D]\d?|I{1,3})(?=[ ,;)]|\.?$|\. )")
+NO_PART_OF_NAME = re.compile(r"\w+(?:ed|ing|s)|new|novel|this|that|these|such|each|same|enzyme")
 MOST_MODIFIERS = 4
 
 
@@ -79,6 +85,50 @@ def with_numbered(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
             yield phrase._replace(kind="compound") if is_compound else phrase
 
 
+def with_short_names(text: str, phrases: list[Phrase]) -> Iterator[Phrase]:
+    """What is undergone is a type, as "RCM", and a code that is made is a compound."""
+    kinds = ["", *(each.kind for each in phrases), ""]
+    for before, phrase, after in zip(kinds, phrases, kinds[2:], strict=False):
+        span = phrase.spans[0]
+        is_head = after not in (*CHANGES, *THINGS, "catalyzed", "measure", "word")
+        is_known = after in (*CHANGES, "reaction", "of") and SHORT_TYPE.fullmatch(text, *span)
+        is_undergone = before == "undergo" and is_head and SHORT_FORM.fullmatch(text, *span)
+        if phrase.kind in ("word", *THINGS) and (is_known or is_undergone):
+            yield phrase._replace(kind="named")
+        elif (
+            phrase.kind == "word"
+            and is_head
+            and before in ("give", "yield", "to")
+            and CODE_NAME.fullmatch(text, *span)
+        ):
+            yield phrase._replace(kind="compound")
+        else:
+            yield phrase
+
+
+def with_whole_enzymes(
+    text: str, limit: int, phrases: list[Phrase], named: set[Span]
+) -> list[Phrase]:
+    """A word in "-ase" that is no mention takes in the rest of its name: "alcohol oxidase 1"."""
+    taken = {each.spans[0][0] for each in phrases if each.kind != "word"}
+    kept: list[Phrase] = []
+    for phrase in phrases:
+        start, end = phrase.spans[0]
+        last = kept[-1] if kept else Phrase("", ((start, start),))
+        first, reach = last.spans[0]
+        if phrase.kind == "enzyme" and (start, end) not in named:
+            is_name = last.kind == "word" and not NO_PART_OF_NAME.fullmatch(text, first, reach)
+            if (is_name or last.kind in THINGS) and text[reach:start] in (" ", "-", ""):
+                start = kept.pop().spans[0][0]
+            isoform = ISOFORM.match(text, end, limit)
+            if isoform and isoform.start() + 1 not in taken:
+                end = isoform.end()
+            kept.append(Phrase("enzyme", ((start, end),)))
+        elif start >= reach:
+            kept.append(phrase)
+    return kept
+
+
 def with_heads_only(text: str, phrases: list[Phrase]) -> list[Phrase]:
     """The phrase "electron-poor aryl halides" is a compound, and "cholesterol levels" none."""
     kept: list[Phrase] = []
@@ -129,8 +179,8 @@ def list_end(text: str, phrases: list[Phrase], first: int) -> int:
             if is_clause and not (place + 1 < len(phrases) and phrases[place + 1].kind == "give"):
                 return end
         is_agent = bool(usual_role(text[slice(*phrases[place - 1].spans[0])]))
-        if links == ["comma"] and first <= 3 and governor in ("using", "with", "of", "in"):
-            is_fronted = phrases[0].kind in ("in", "using", "with")
+        if links == ["comma"] and first <= 3 and governor in (*FRONTED, "of"):
+            is_fronted = phrases[0].kind in FRONTED
             if is_fronted and not is_agent:
                 return place - 2
         if "and" in links or (is_agent and following not in PREDICATES):
@@ -150,6 +200,23 @@ def phrases_of(
     text: str, start: int, end: int, mentions: list[Mention], is_synthetic: bool
 ) -> list[Phrase]:
     phrases = without_asides(all_phrases(text, start, end, mentions))
+    phrases = with_whole_enzymes(text, end, phrases, {(each.start, each.end) for each in mentions})
+    phrases = list(with_short_names(text, phrases))
     if is_synthetic:
         phrases = list(with_numbered(text, phrases))
     return list(with_lists(text, with_heads_only(text, phrases)))
+
+
+def present_and_absent(phrases: list[Phrase]) -> tuple[list[Phrase], list[Span]]:
+    """What was avoided or replaced takes no part, and does not interrupt the rest."""
+    present: list[Phrase] = []
+    absent: list[Span] = []
+    for phrase in phrases:
+        if present and present[-1].kind == "absent" and phrase.kind in (*THINGS, "temperature"):
+            absent += phrase.spans
+            present.pop()
+            if present and present[-1].kind == "comma":
+                present.pop()
+        else:
+            present.append(phrase)
+    return [each._replace(kind="at") if each.kind == "absent" else each for each in present], absent

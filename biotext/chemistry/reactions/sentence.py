@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from biotext.annotation import Mention
 from biotext.chemistry.reactions import features
-from biotext.chemistry.reactions.phrases import Span, phrases_of
+from biotext.chemistry.reactions.phrases import Span, phrases_of, present_and_absent
 from biotext.chemistry.reactions.steps import steps_of
 from biotext.chemistry.reactions.tokens import Token, tokenize
 from biotext.chemistry.reactions.word_kinds import LABELS, word_of
@@ -16,7 +16,8 @@ class Sentence:
     def __init__(self, text: str, span: Span, mentions: list[Mention], is_synthetic: bool) -> None:
         """The mentions are of chemicals, enzymes and name reactions, and do not overlap."""
         self.text, self.span, self.mentions = text, span, mentions
-        self.phrases = phrases_of(text, *span, mentions, is_synthetic)
+        phrases = phrases_of(text, *span, mentions, is_synthetic)
+        self.phrases, self.absent = present_and_absent(phrases)
         self.steps = [step for step in steps_of(text, self.phrases, is_synthetic) if step.phrases]
 
     @cached_property

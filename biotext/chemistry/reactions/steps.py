@@ -1,5 +1,6 @@
 """The transformations that a sentence reports, and the parts that patterns find for each."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,11 +17,20 @@ VERBS = ("changed", "turned", "joined")
 # Where a new step may begin. It may go on with the product of the last, as after "which".
 BORDER = (
     "but|which|(?: and|followed by|comma) (?= word{0,2}"
-    " (?: Event|treat|making|compound|enzyme|be|changed|turned|joined|to compound))"
+    " (?: Event|treat|making|compound|enzyme|be|changed|turned|joined|to compound"
+    "|by enzyme to compound))"
 )
 GOES_ON = (
     "(?: which|and|followed by|comma) (?= (?: at|by)? word{0,2}"
-    " (?: be|changed|turned|joined|react|undergo|to compound|(?: Event|treat) (?! of)))"
+    " (?: be|changed|turned|joined|react|undergo|enzyme? to compound|(?: Event|treat) (?! of)))"
+)
+# "A is converted to B and to C" has one reactant, unless a word says that C comes later.
+BRANCH = "(?: and|comma) (?= (?: by enzyme)? to compound)"
+LATER = re.compile(r"\b(?:then(?:ce)?|subsequently|further|finally|ultimately|eventually|turn)\b")
+# Something more happens to the product, though the sentence does not say what comes of it.
+AFTERWARDS = (
+    "which (?: be? word? (?: by|undergo) word? Event|be? word? (?: Verb))"
+    "|and be? (?: joined|changed|react)"
 )
 DENIAL = r"not|no word? (?: compound|Event|making|word be)"
 
@@ -51,6 +61,13 @@ class Step:
 
     def extent(self) -> Span:
         return self.phrases[0].spans[0][0], self.phrases[-1].spans[-1][1]
+
+    def subject(self) -> list[Phrase]:
+        """The reactant and what happens to it, to go before another product."""
+        reactants = [number for number, place in self.core.items() if place == "REACTANT"]
+        verbs = [each for each in self.phrases if each.kind in (*VERBS, *CHANGES)]
+        verb = Phrase("changed", verbs[-1].spans if verbs else (UNSPOKEN,))
+        return [self.phrases[reactants[0]], verb] if reactants else [verb]
 
     def of_kinds(self, *kinds: str) -> list[Span]:
         return [each.spans[0] for each in self.phrases if each.kind in kinds]
@@ -114,7 +131,7 @@ class Step:
             each.spans[0]
             for number, each in enumerate(self.phrases)
             if each.kind == "share"
-            and self.is_synthetic
+            and (self.is_synthetic or self.phrases[number - 2].kind == "give")
             and self.places.get(number - 1) == "PRODUCT"
         ]
         figures = [span for span in yields if "%" in self.name(span)]
@@ -122,8 +139,8 @@ class Step:
 
     @cached_property
     def roles(self) -> Roles:
-        roles = self.conditions() | dict.fromkeys(self.types(), Role.TYPE)
         self.match(patterns.ATTENDANT)
+        roles = self.conditions() | dict.fromkeys(self.types(), Role.TYPE)
         if self.is_synthetic:
             self.match(patterns.ATTENDANT_IN_SYNTHESIS)
         for number, phrase in enumerate(self.phrases):
@@ -137,7 +154,9 @@ class Step:
 
 def steps_of(text: str, phrases: list[Phrase], is_synthetic: bool) -> Iterator[Step]:
     spelling = patterns.spelled(phrases)
-    goes_on = patterns.compiled(GOES_ON)[0]
+    goes_on, branch, afterwards = (
+        patterns.compiled(each)[0] for each in (GOES_ON, BRANCH, AFTERWARDS)
+    )
     borders = [each.start() for each in patterns.compiled(BORDER)[0].finditer(spelling, 1)]
     step = Step(text, phrases[: borders[0]] if borders else phrases, is_synthetic)
     for start, end in zip(borders, [*borders[1:], len(phrases)], strict=False):
@@ -148,11 +167,13 @@ def steps_of(text: str, phrases: list[Phrase], is_synthetic: bool) -> Iterator[S
             continue
         if step.has_product():
             own = clause[1:]
-            if link := goes_on.match(spelling, start):
+            if branch.match(spelling, start) and not is_later(text, phrases, start):
+                own = [*step.subject(), *own]
+            elif link := goes_on.match(spelling, start):
                 product = max(number for number, place in step.places.items() if place == "PRODUCT")
                 own = [step.phrases[product], *carried_on(phrases[link.end() : end])]
             following = Step(text, own, is_synthetic)
-            if following.has_product():
+            if following.has_product() or afterwards.match(spelling, start):
                 yield step
                 step = following
                 continue
@@ -160,9 +181,14 @@ def steps_of(text: str, phrases: list[Phrase], is_synthetic: bool) -> Iterator[S
     yield step
 
 
+def is_later(text: str, phrases: list[Phrase], link: int) -> bool:
+    return bool(LATER.search(text, phrases[link].spans[-1][1], phrases[link + 1].spans[0][0]))
+
+
 def carried_on(clause: list[Phrase]) -> list[Phrase]:
     """The rest of a sentence whose subject is the last product: "then to B", "upon heating"."""
     if clause and clause[0].kind in ("be", *VERBS, "react", "undergo"):
         return clause
-    verb = "changed" if clause and clause[0].kind == "to" else "undergo"
+    kinds = [each.kind for each in clause[:2]]
+    verb = "changed" if kinds[:1] == ["to"] or kinds == ["by", "enzyme"] else "undergo"
     return [Phrase(verb, (UNSPOKEN,)), *clause]

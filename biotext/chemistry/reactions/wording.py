@@ -11,6 +11,10 @@ ATE = (
     r"|cyan|\w*cyclopropan|aziridin|metall?|azid|desatur|deuter)at"
 )
 IZE = r"\w*(?:oxid|isomer|tautomer|epimer|racem|cycl|aromat|lacton|functional|dimer|polymer)i[sz]"
+ENZYME = (
+    r"(?!(?:rele|dise|une|dece|purch|showc|stairc|lowerc|upperc|briefc|suitc|gre|ple)ase)"
+    r"\w{3,}(?<!cre)(?<!ph)(?<!phr)(?<!b)ases?"
+)
 # The first kind that fits counts.
 KINDS = {
     "change": rf"{ATE}ions?|{IZE}ations?|\w*(?:esteri|etheri|saponi)fications?|dismutation"
@@ -51,7 +55,7 @@ KINDS = {
     "be": r"is|are|was|were|be|been|being",
     "by": r"by|via|through",
     "to": r"to|into",
-    "at": r"at|on|onto|upon|for|after|during|within|without|than|towards?|against|among"
+    "at": r"at|on|onto|upon|for|after|during|within|than|towards?|against|among"
     r"|response|relation|comparison|contrast",
     "and": r"and|or|/|\+|&|plus",
     "which": r"which|that",
@@ -63,8 +67,8 @@ KINDS = {
     "measure": r"(?:level|ratio|concentration|content|receptor|group|dose|value|channel|agonist"
     r"|antagonist|inhibitor|transporter|pathway|bond|site|uptake|intake|release|cell|rat"
     r"|equivalent|atom|ring|status|binding|signal|store|patient)s?|\w*therapy|activity"
-    r"|induced|dependent|free|containing|based|related|treated|derived|rich|like"
-    r"|\w{3,}(?<!cre)(?<!dise)ases?",
+    r"|induced|dependent|free|containing|based|related|treated|derived|rich|like",
+    "enzyme": ENZYME,
     "": r"the|an?|its|their|both|either|also|then|further|first|thus|can|could|may|will|would"
     r"|has|have|had|do|does|did|down|back|only|well|\w{3,}ly|[-‐–.()\[\]\"“”]",
 }
@@ -75,6 +79,8 @@ NAMES = list(KINDS)
 VAGUE = re.compile(
     r"(?:bio|inter)?(?:conver|transform)|metabol|catabol|breakdown|broken|add(?:s|ed)?$"
 )
+# These are as much at home in the clinic.
+EVERYDAY = re.compile(r"reduc|addit|elimin|substit|protect|displac|insert|open|irradiat|abstract")
 # What such a reaction is done "with" is its reagent, and no partner.
 NEEDS_REAGENT = re.compile(r"oxid|reduc|deprotect|hydrogenat|olys|olyz|cleav|cycli[sz]|dehydr")
 
@@ -92,4 +98,4 @@ def kind_of(word: str) -> str:
         return kind
     if word.startswith("-"):
         return "measure"
-    return kind if kind in ("changed", "joined") else "word"
+    return kind if kind in ("changed", "joined", "enzyme") else "word"
