@@ -33,6 +33,7 @@ CONTEXT = "Alkenes, alkynes and boronic acids in enantioselective synthesis."
 NO_SPACE_BEFORE = frozenset(", . ; : ) ] % ). ), - /".split())
 NO_SPACE_AFTER = frozenset("( [ ° - /".split())
 BROKEN_AT_LINE_END = re.compile(r".*[^\W\d]{2}-")
+BROKEN_NAME = re.compile(r".+-")
 
 
 class Passage(NamedTuple):
@@ -52,6 +53,7 @@ def written(words: list[str]) -> tuple[str, list[Token]]:
         is_range = (word == "−" and previous.isdigit() and following.isdigit()) or (
             previous in ("−", ">") and word.isdigit()
         )
+        is_rest = is_rest or (BROKEN_NAME.fullmatch(previous) and word not in ("and", "or", "to"))
         if not (word in NO_SPACE_BEFORE or previous in NO_SPACE_AFTER or is_rest or is_range):
             text += " "
         if BROKEN_AT_LINE_END.fullmatch(word) and following[:1].islower():
@@ -70,6 +72,17 @@ def spans_in(tags: Iterable[str]) -> list[Labelled]:
     return spans
 
 
+def passage_of(
+    paper: str, words: list[str], columns: list[list[Labelled]], annotator: Annotator
+) -> Passage:
+    text, placed = written(words)
+    [found], _ = annotator.annotate([Article(text, CONTEXT)])
+    named = sorted(found.mentions + found.reaction_names, key=attrgetter("start"))
+    mentions = [each for each in outermost(named) if each.end <= len(text)]
+    sentence = Sentence(text, (0, len(text)), mentions, is_synthetic=True)
+    return Passage(paper, sentence, placed, columns)
+
+
 def read_passages(data: Path, name: str, annotator: Annotator) -> list[Passage]:
     """With the annotator's mentions; its present reaction model plays no part."""
     with gzip.open(data / f"chemistry/chemrxn/{name}.txt.gz", "rt", encoding="utf-8") as file:
@@ -79,13 +92,8 @@ def read_passages(data: Path, name: str, annotator: Annotator) -> list[Passage]:
     for block in dict.fromkeys(blocks):
         head, *lines = block.split("\n")
         words, *columns = zip(*(line.split("\t") for line in lines), strict=True)
-        text, placed = written(list(words))
-        [found], _ = annotator.annotate([Article(text, CONTEXT)])
-        named = sorted(found.mentions + found.reaction_names, key=attrgetter("start"))
-        mentions = [each for each in outermost(named) if each.end <= len(text)]
-        sentence = Sentence(text, (0, len(text)), mentions, is_synthetic=True)
         paper = head.split("\t")[1].rpartition("-")[0]
-        passages.append(Passage(paper, sentence, placed, [spans_in(tags) for tags in columns]))
+        passages.append(passage_of(paper, list(words), list(map(spans_in, columns)), annotator))
     return passages
 
 

@@ -158,8 +158,9 @@ def test_each_step_is_a_reaction(marked, is_synthetic):
         "{E} converts [A] to [B], and to [C] by {F}.",
     ],
 )
-def test_two_products_of_one_reactant(marked):
-    assert [set(parts) for parts in read(marked, False)] == [
+@pytest.mark.parametrize("is_synthetic", [False, True])
+def test_two_products_of_one_reactant(marked, is_synthetic):
+    assert [set(parts) for parts in read(marked, is_synthetic)] == [
         {("A", "reactant"), ("B", "product"), ("E", Role.CATALYST)},
         {("A", "reactant"), ("C", "product"), ("F", Role.CATALYST)},
     ]

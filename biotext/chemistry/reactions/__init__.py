@@ -9,6 +9,7 @@ from biotext.annotation import Mention, Part, Reaction, Role
 from biotext.chemistry.reactions.gate import by_sentence, promising
 from biotext.chemistry.reactions.merging import completed, learned_products
 from biotext.chemistry.reactions.model import ReactionModel
+from biotext.chemistry.reactions.phrases import Span
 from biotext.chemistry.reactions.sentence import Sentence
 from biotext.chemistry.reactions.steps import Roles, Step
 from biotext.chemistry.reactions.wording import EVERYDAY
@@ -76,10 +77,12 @@ class ReactionReader:
         # The model reads the whole sentence once more for each step.
         asks_model = 0 < len(steps) <= MOST_STEPS and steps[0].is_synthetic
         products = learned_products(self.model, sentence) if asks_model else []
+        earlier: set[Span] = set()
         for step in steps:
             if asks_model:
-                roles = completed(self.model, sentence, step, products)
+                roles = completed(self.model, sentence, step, products, earlier)
             else:
                 roles = step.roles if step.is_found else {}
             if is_report(roles, step):
+                earlier.update(roles)
                 yield roles

@@ -16,6 +16,7 @@ from biotext.chemistry.reactions.word_kinds import (
 )
 
 VERBS = ("GIVE", "MADE", "MAKE", "MAKING", "LEAD", "TURN", "TREAT", "CHANGED", "CHANGE", "USE")
+NO_YIELD = re.compile(r"(?:ee|de|e\.e|dr|aq)\b|aqueous|conver|select|enantio|diastereo|pur")
 NOT_LETTERS = re.compile(r"^.*\d|\W")
 DISTANCES = (1, 2, 3, 5, 8, 12, 18, 28)
 
@@ -145,9 +146,26 @@ def list_ranks(kinds: list[str]) -> list[int]:
     return ranks
 
 
-def role_features(tokens: list[Token], rows: list[list[str]], product: range) -> list[list[str]]:
+def measures(words: list[Word]) -> list[str]:
+    """For a percentage and its sign, whether it is said to be a yield, or something else."""
+    found = [""] * len(words)
+    for place, word in enumerate(words):
+        if word.kind == "%" and place:
+            ahead = [each.text for each in words[place + 1 : place + 3]]
+            is_other = bool(ahead and NO_YIELD.match(ahead[0])) or words[place - 1].text == "mol"
+            is_yield = any(each.startswith("yield") for each in ahead)
+            found[place - 1] = found[place] = "other" if is_other else str(is_yield)
+    return found
+
+
+def role_features(
+    tokens: list[Token], rows: list[list[str]], product: range, roles: list[str]
+) -> list[list[str]]:
     """The features of the words, and of the way from the product to each."""
-    kinds = [word_of(token.word).kind for token in tokens]
+    words = [word_of(token.word) for token in tokens]
+    kinds = [word.kind for word in words]
+    shares = measures(words)
+    own_governor = next(each for each in rows[product.start] if each.startswith("<g="))
     ranks = list_ranks(kinds)
     letters = NOT_LETTERS.sub("", tokens[product.stop - 1].word)
     extended = [["product"] for _ in tokens]
@@ -156,6 +174,10 @@ def role_features(tokens: list[Token], rows: list[list[str]], product: range) ->
         (">", range(product.stop, len(tokens))),
     ):
         passed: dict[str, int] = {}
+        # How many other compounds' numbers, and which roles by the patterns, lie between.
+        labels = 0
+        met: set[str] = set()
+        latest: set[str] = set()
         for distance, place in enumerate(places):
             kind, row = kinds[place], rows[place]
             outcomes = min(sum(passed.get(each, 0) for each in ("GIVE", "MADE", "LEAD")), 2)
@@ -175,7 +197,24 @@ def role_features(tokens: list[Token], rows: list[list[str]], product: range) ->
                 f"letters={has_same_letters if kind == 'label' else ''}",
                 *(f"{side}past={each}" for each in passed),
                 f"{side}same={kind}/{kind in passed}",
+                f"repeats={tokens[place].word == tokens[product.stop - 1].word}",
+                f"agreed={roles[product.stop - 1]}/{roles[place]}",
+                f"{side}met={roles[place]}/{roles[place] in met}",
+                f"{side}gg={own_governor.rpartition('/')[0]}/{governor.rpartition('/')[0]}",
             ]
+            if share := shares[place]:
+                earlier = min(passed.get("%", 0), 2)
+                extended[place] += [
+                    f"share={share}",
+                    f"{side}share={share}/{earlier}",
+                    f"{side}turn={share != 'other'}/{earlier}/{ranks[product.start]}",
+                    f"{side}nearest={share != 'other'}/{bool(earlier)}/{bool(labels)}",
+                ]
+            labels += kind in LABELS and not share and distance > 1
+            if words[place].is_frame and not share:
+                met |= latest
+                latest = set()
+            latest.add(roles[place])
             if kind in FRAME_KINDS or kind in ("and", ";", ".", "%", "from", "with", "cited"):
                 passed[kind] = passed.get(kind, 0) + 1
     return extended

@@ -38,7 +38,10 @@ def learned_products(model: ReactionModel, sentence: Sentence) -> list[Span]:
     return [span for places in model.products(sentence) for span in substances(sentence, places)]
 
 
-def completed(model: ReactionModel, sentence: Sentence, step: Step, products: list[Span]) -> Roles:
+def completed(
+    model: ReactionModel, sentence: Sentence, step: Step, products: list[Span], earlier: set[Span]
+) -> Roles:
+    """A step that borrows its subject reaches back over parts of `earlier` steps."""
     first, last = step.extent()
     roles = dict(step.roles) if step.is_found else {}
 
@@ -48,14 +51,16 @@ def completed(model: ReactionModel, sentence: Sentence, step: Step, products: li
             roles[span] = role
 
     for span in products:
-        add(span, Role.PRODUCT)
+        if span not in earlier:
+            add(span, Role.PRODUCT)
     if product := next((span for span in roles if roles[span] is Role.PRODUCT), None):
         for span, role in step.roles.items():
             add(span, role)
         tokens = sentence.touched(product)
         for places, label in model.roles(sentence, tokens) if tokens else ():
             for span in substances(sentence, places) if label in SUBSTANCES else ():
-                add(span, Role(label))
+                if span not in earlier:
+                    add(span, Role(label))
     named = [(each.start, each.end) for each in sentence.mentions]
     # A number with nothing to go with it tells a reader nothing.
     return roles if len(roles) != 1 or product in named else {}

@@ -9,7 +9,7 @@ PRODUCTS_FILE = "reaction-products.npz"
 ROLES_FILE = "reaction-roles.npz"
 # Chosen by cross-validation. The corpus leaves many products unmarked, which lowers all chances.
 LIKELY_PRODUCT = 0.3
-LIKELY_ROLE = 0.35
+LIKELY_ROLE = 0.4
 
 
 class ReactionModel:

@@ -83,4 +83,4 @@ class Sentence:
     def role_features(self, product: range) -> list[list[str]]:
         steps = self.column([(step.extent(), str(n)) for n, step in enumerate(self.steps)])
         rows = self.with_standing([str(step == steps[product.start]) for step in steps])
-        return features.role_features(self.tokens, rows, product)
+        return features.role_features(self.tokens, rows, product, self.column(self.pattern_roles))
