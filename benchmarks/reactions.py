@@ -7,11 +7,12 @@ from pathlib import Path
 
 from benchmarks import harness
 from benchmarks.entities import report
+from biotext import vocabularies
 from biotext.annotation import Role
 from biotext.annotator import Annotator
 from biotext.chemistry.reactions import model
 from biotext.chemistry.reactions.network import Ensemble, Labelled
-from biotext.lexicon import open_lexicon, prepare_lexicon
+from biotext.lexicon import compile_lexicon, open_lexicon
 from biotext.spacy_models import TOKENIZER_ONLY
 from biotext.weights import WEIGHTS
 from training import reactions
@@ -80,7 +81,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     (cache := options.work / "models").mkdir(parents=True, exist_ok=True)
-    lexicon = open_lexicon(prepare_lexicon(cache, options.data / "vocab", None))
+    lexicon = open_lexicon(compile_lexicon(vocabularies.find(options.data / "vocab"), cache))
     annotator = Annotator(lexicon, TOKENIZER_ONLY, cache, None)
     shipped = model.ReactionModel(WEIGHTS)
     for name, task, finder, compare in (
