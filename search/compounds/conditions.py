@@ -11,6 +11,7 @@ from corpus.errors import Refusal
 from search.compounds.language import Term
 from search.compounds.matching import weights_of
 from search.compounds.meanings import NotUnderstood, Reader
+from search.compounds.runs import are_in, distinct
 from search.filters import MOST_CHOICES, Choice
 from search.index.occurrences import ROLE_NUMBERS, YIELD_BANDS
 from search.index.table import Ids
@@ -61,11 +62,11 @@ def counted(reader: Reader, places: Ids, limit: int) -> list[Value]:
     """The things named at these places, by their number of papers."""
     holdings, rows = reader.holdings, reader.holdings.row[places]
     meanings = reader.names.meaning[rows]
-    pairs = np.unique(meanings << 32 | holdings.paper[places])
-    distinct, papers = np.unique(pairs >> 32, return_counts=True)
+    pairs = distinct(meanings << 32 | holdings.paper[places])
+    things, papers = np.unique(pairs >> 32, return_counts=True)
     values = []
     for place in np.argsort(-papers, kind="stable")[:limit]:
-        spellings, uses = np.unique(rows[meanings == distinct[place]], return_counts=True)
+        spellings, uses = np.unique(rows[meanings == things[place]], return_counts=True)
         row = int(spellings[uses.argmax()])
         values.append(Value(label_of(reader, row), int(papers[place]), row))
     return values
@@ -110,7 +111,7 @@ class Conditions:
     def values(self, role: Role, limit: int) -> list[Value]:
         """Counted without the facet's own choices, so that choosing one hides no alternative."""
         places = self.of_role(role, self.places)
-        places = places[np.isin(self.holdings.reactions_at(places), self.passing(role))]
+        places = places[are_in(self.holdings.reactions_at(places), self.passing(role))]
         values = counted(self.reader, places, limit)
         if role is Role.YIELD:
             values.sort(key=lambda each: list(BANDS.values()).index(each.name))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search.compounds.names import names_of
+from search.compounds.runs import are_in, distinct
 from search.filters import Filters
 from search.index import Snapshot
 from search.index.occurrences import IN_PROTEIN, NO_ROLE, PLACE_BITS, Sort
@@ -90,7 +91,7 @@ class Holdings:
         return self.paper[places].astype(np.int64) << 12 | self.sentence[places]
 
     def parts_of(self, reactions: Ids) -> Ids:
-        return self.in_reactions[np.isin(self.reactions_at(self.in_reactions), reactions)]
+        return self.in_reactions[are_in(self.reactions_at(self.in_reactions), distinct(reactions))]
 
     def commonest(self, rows: Ids | list[int], filters: Filters) -> list[int]:
         """Those of the names that these papers use."""

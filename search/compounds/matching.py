@@ -12,6 +12,7 @@ from biotext.chemistry.spelling import name_key
 from search.compounds.holdings import Holdings, Mask
 from search.compounds.language import ROLES
 from search.compounds.meanings import Meaning, Reader
+from search.compounds.runs import are_in, distinct, highest
 from search.index.occurrences import IN_PROTEIN, ROLE_NUMBERS
 from search.index.table import Ids
 
@@ -151,9 +152,9 @@ def occurrences_of(meaning: Meaning, reader: Reader, allowed: Mask, is_alone: bo
 
 def with_enough(holdings: Holdings, wanted: Ids, places: Ids, units: Ids, least: int) -> Ids:
     """Those units that name so many different things: one compound does not react with itself."""
-    kept = np.isin(units, wanted)
+    kept = are_in(units, wanted)
     numbers = np.searchsorted(wanted, units[kept])
-    pairs = np.unique(numbers << 32 | holdings.names.meaning[holdings.row[places[kept]]])
+    pairs = distinct(numbers << 32 | holdings.names.meaning[holdings.row[places[kept]]])
     return wanted[np.bincount(pairs >> 32, minlength=len(wanted)) >= least]
 
 
@@ -179,19 +180,20 @@ def together(holdings: Holdings, parts: list[Found], closeness: Closeness) -> To
     if closeness is Closeness.REACTION:
         parts = [each.where(holdings.reaction[each.places] > 0) for each in parts]
     units = [units_at(holdings, each.places, closeness) for each in parts]
-    shared = reduce(np.intersect1d, units[1:], np.unique(units[0]))
+    best = [highest(own, f.weights, ~f.is_remote) for own, f in zip(units, parts, strict=True)]
+    shared = best[0][0]
+    for own, _, _ in best[1:]:
+        shared = shared[are_in(shared, own)]
     substances = [n for n, each in enumerate(parts) if each.is_substance]
     if len(substances) > 1:
         places = np.concatenate([parts[n].places for n in substances])
         theirs = np.concatenate([units[n] for n in substances])
         shared = with_enough(holdings, shared, places, theirs, len(substances))
-    best, is_near = np.zeros((len(parts), len(shared))), np.zeros((len(parts), len(shared)), bool)
-    for number, (found, own) in enumerate(zip(parts, units, strict=True)):
-        kept = np.isin(own, shared)
-        at = np.searchsorted(shared, own[kept])
-        np.maximum.at(best[number], at, found.weights[kept])
-        is_near[number, at[~found.is_remote[kept]]] = True
-    fit = best.mean(axis=0)
+    fit, is_near = np.zeros(len(shared)), np.ones(len(shared), bool)
+    for own, weights, has_near in best:
+        at = np.searchsorted(own, shared)
+        fit += weights[at] / len(parts)
+        is_near &= has_near[at]
     # Among the remote, and so the merely similar, likeness counts for more than closeness.
     remote = 0.9 * fit + 0.002 * closeness
-    return Together(shared, np.where(is_near.all(axis=0), closeness + 0.9 * fit, remote))
+    return Together(shared, np.where(is_near, closeness + 0.9 * fit, remote))

@@ -1,6 +1,6 @@
 """Running a compound query: its papers, their order, and what there is to say of them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -13,7 +13,7 @@ from corpus.progress import progress
 from search.compounds import matching
 from search.compounds.conditions import TITLES, Conditions
 from search.compounds.hits import CompoundHit, Place
-from search.compounds.holdings import Coverage, holdings_of
+from search.compounds.holdings import Coverage, Mask, holdings_of
 from search.compounds.language import Matching, terms_in
 from search.compounds.matching import Closeness, Together
 from search.compounds.meanings import Meaning, NotUnderstood, Reader
@@ -94,7 +94,9 @@ class CompoundResults:
     def hits_at(self, ranks: Ids) -> list[CompoundHit]:
         ids, scores = self.ids[ranks], self.ranked[ranks]
         score_of = dict(zip(ids.tolist(), scores.tolist(), strict=True))
-        places, best = self.places_in(ids), self.best_in(ids)
+        is_shown = np.zeros(len(self.scores), bool)
+        is_shown[ids] = True
+        places, best = self.places_in(is_shown), self.best_in(is_shown)
         return [
             CompoundHit(
                 paper,
@@ -107,11 +109,11 @@ class CompoundResults:
             for paper in papers.load(self.asked.filters.scope, score_of)
         ]
 
-    def places_in(self, ids: Ids) -> dict[int, list[Place]]:
+    def places_in(self, is_shown: Mask) -> dict[int, list[Place]]:
         holdings = self.holdings
-        found: dict[int, list[Place]] = {each: [] for each in ids.tolist()}
+        found: dict[int, list[Place]] = defaultdict(list)
         for part, each in enumerate(self.parts):
-            places, weights, *_ = each.where(np.isin(holdings.paper[each.places], ids))
+            places, weights, *_ = each.where(is_shown[holdings.paper[each.places]])
             columns = (holdings.paper, holdings.row, holdings.sentence, holdings.reaction)
             for paper, *rest in zip(
                 *(c[places].tolist() for c in columns), weights.tolist(), strict=True
@@ -119,11 +121,11 @@ class CompoundResults:
                 found[paper].append(Place(part, *rest))
         return found
 
-    def best_in(self, ids: Ids) -> dict[int, tuple[Closeness, int]]:
+    def best_in(self, is_shown: Mask) -> dict[int, tuple[Closeness, int]]:
         """Each paper's best reaction or sentence: of equals, the fullest, and then the first."""
         best: dict[int, tuple[Closeness, int]] = {}
         for closeness, level in sorted(self.levels.items()):
-            is_best = np.isin(level.papers, ids) & (level.scores == self.scores[level.papers])
+            is_best = is_shown[level.papers] & (level.scores == self.scores[level.papers])
             units = level.units[is_best][::-1]
             if closeness is Closeness.REACTION:
                 parts = Counter(self.holdings.reactions_at(self.holdings.parts_of(units)).tolist())
