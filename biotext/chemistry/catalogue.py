@@ -14,7 +14,7 @@ from biotext.chemistry.spelling import key_of, keys_in
 from biotext.files import build_once, open_built
 
 # Raise this when a change alters what is compiled.
-FORMAT = 3
+FORMAT = 1
 PACKAGE = "chemicals"
 # Its synonyms include suppliers' codes, molecular formulas, short forms that mean other things
 # elsewhere, and slang: only words with no chemical ending, as "green" for ketamine.

@@ -7,7 +7,7 @@ from biotext.names import word_key, words_of
 from biotext.words import STOP_WORDS
 
 # Raise this when a change alters what is compiled, here or in `biotext.phenotypes`.
-FORMAT = 6
+FORMAT = 5
 REACTIONS_FILE = "reactions.json"
 
 

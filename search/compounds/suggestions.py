@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from biotext.chemistry import molecules
 from biotext.chemistry.reagents import reagents
-from biotext.chemistry.spelling import key_of
+from biotext.chemistry.spelling import key_of, name_key
 from corpus.errors import Refusal
 from search.compounds.language import MATCHINGS, ROLES, terms_in
 from search.compounds.meanings import Reader
@@ -49,7 +49,7 @@ def near_names(reader: Reader, text: str) -> list[str]:
         found += [(listed.name, score) for each, score in near if (listed := catalogue.find(each))]
     found.sort(key=lambda each: -each[1])
     names = [name for name, score in found if score > found[0][1] - 0.1]
-    return list({key_of(name): name for name in reversed(names)}.values())[::-1]
+    return list({name_key(name): name for name in reversed(names)}.values())[::-1]
 
 
 def nearest(text: str, names: Iterable[str], least: float) -> list[tuple[str, float]]:

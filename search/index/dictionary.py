@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from biotext.chemistry.reagents import DATA
-from biotext.chemistry.spelling import PLURAL, name_key
+from biotext.chemistry.spelling import name_key
 from biotext.lexicon import Entry, Lexicon
 from search.index.occurrences import Name, Sort
 
@@ -77,12 +77,15 @@ def classes_of(entry: Entry, lexicon: Lexicon) -> set[str]:
 
 
 def derived(name: Name, lexicon: Lexicon | None) -> tuple[Any, ...]:
+    from biotext.chemistry.structures import is_class
+
     key, is_compound = name_key(name.in_full), name.sort is Sort.COMPOUND
     entry = lexicon.entry(name.concept) if lexicon and is_compound else None
     classes = classes_of(entry, lexicon) if entry and lexicon else set()
     if not (structure := name.smiles and of_structure(name.smiles)):
-        # DrugBank knows what many a drug is without giving its structure.
-        aliases = entry.aliases if entry and not PLURAL.search(name.in_full) else ()
+        # DrugBank knows what many a drug is without giving its structure. To a chemist,
+        # "alcohol" is a class, though it links to ethanol.
+        aliases = entry.aliases if entry and not is_class(name.in_full) else ()
         own = next(filter(INCHI_KEY.fullmatch, aliases), "")[:25]
         groups = group_bits(None, key, classes, lexicon) if is_compound else bytes(GROUP_BYTES)
         structure = own, own, groups, b"", b"", b""

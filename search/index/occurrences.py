@@ -16,6 +16,8 @@ ROLE_NUMBERS = {role: number for number, role in enumerate(Role, 1)}
 # As "aldehyde" in "aldehyde dehydrogenase".
 IN_PROTEIN = 15
 PROTEIN_FOLLOWS = re.compile(r"[- ](?:[A-Z\d]-)?(?:[a-z]{4,}ase|receptor|channel|transporter)s?\b")
+# "copper-free"
+ABSENT = re.compile(r"(?i)[-‐‑–]free\b")
 NO_ENZYME = re.compile(r"[- ](?:rele|incre|decre|dise|purch|datab)ase")
 # The lowest yield of each band.
 YIELD_BANDS = {90: "90–100%", 70: "70–89%", 50: "50–69%", 0: "under 50%"}
@@ -153,7 +155,7 @@ def occurrences_in(text: str, annotation: Annotation) -> Iterator[Occurrence]:
         start, end = mention.start, mention.end
         if mention.type == "Gene":
             protein_ends = max(protein_ends, end)
-        elif mention.type in ("Chemical", "Reaction"):
+        elif mention.type in ("Chemical", "Reaction") and not ABSENT.match(text, end):
             is_in_protein = mention.type == "Chemical" and (
                 end < protein_ends
                 or (PROTEIN_FOLLOWS.match(text, end) and not NO_ENZYME.match(text, end))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from search.index.vectors import Segment, VectorIndex
 
 # Raise this when what is indexed changes. Indexes of any other format are rebuilt.
-FORMAT = 7
+FORMAT = 6
 
 
 def is_damage(error: BaseException) -> bool:

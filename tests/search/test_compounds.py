@@ -200,6 +200,18 @@ def test_a_pattern_that_would_never_end_is_stopped(settings, monkeypatch):
             substructures.matching(from_smarts(chain), pickles)
 
 
+def test_what_only_looks_like_a_compound_is_no_hit(library):
+    texts = {
+        "class": "The alkyne gave an alcohol in good yield.",
+        "absent": "A palladium-free alkyne coupling.",
+    }
+    library.add(
+        jsonl(*({"_id": name, "title": text} for name, text in texts.items())), until="annotated"
+    )
+    assert found(library, "exact: ethanol") == found(library, "palladium catalyst") == []
+    assert found(library, "alcohols") == ["class"]
+
+
 def test_closed_papers_lend_no_name_count_or_suggestion(library, reader):
     library.add(records("drug"), "open", "annotated")
     library.add(records("coupled", "unknown"), "closed", "annotated")
