@@ -90,7 +90,13 @@ def test_the_hierarchy(lexicon):
         "Headache",
         "Seizure",
     ]
-    assert lexicon.sources == {"MeSH": "", "HGNC": "", "HPO": "2025-01-16", "DrugBank": ""}
+    assert lexicon.sources == {
+        "MeSH": "",
+        "HGNC": "",
+        "HPO": "2025-01-16",
+        "DrugBank": "",
+        "RXNO": "",
+    }
 
 
 def test_mesh_alone_is_enough(tmp_path):
