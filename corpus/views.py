@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -31,9 +31,13 @@ def exportable(viewer: Any, names: list[str]) -> Scope:
     return visible_to(viewer, archived=any(names) and is_curator(viewer)).only(names)
 
 
-def download(parts: Iterable[str], name: str, content_type: str) -> StreamingHttpResponse:
+def download(
+    parts: Iterable[str], name: str, content_type: str, notes: Sequence[str] = ()
+) -> StreamingHttpResponse:
     response = StreamingHttpResponse(parts, content_type=f"{content_type}; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    if notes:
+        response["Litrec-Notes"] = " ".join(" ".join(notes).split())
     return response
 
 
@@ -47,7 +51,5 @@ def export_response(
     name = slugify(scope.corpora[0].name) if len(scope.corpora) == 1 else ""
     name = name or "papers" if paper_ids is None else "results"
     parts = exports.export(scope, format_name, paper_ids)
-    response = download(parts, f"{name}.{kind.extension}", kind.content_type)
-    if notes := [*warnings, *progress(scope).notes]:
-        response["Litrec-Notes"] = " ".join(" ".join(notes).split())
-    return response
+    notes = [*warnings, *progress(scope).notes]
+    return download(parts, f"{name}.{kind.extension}", kind.content_type, notes)

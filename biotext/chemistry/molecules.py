@@ -37,23 +37,20 @@ class Identity(NamedTuple):
     parent: str = ""
 
 
+def is_readable(text: str) -> bool:
+    """RDKit would take what follows a space for a title."""
+    return len(text) <= LONGEST_SMILES and text.isascii() and text.isprintable() and " " not in text
+
+
 @lru_cache(maxsize=2000)
 def from_smiles(smiles: str) -> Molecule | None:
     """Shared between callers, who must not change it."""
-    if (
-        len(smiles) > LONGEST_SMILES
-        or not smiles.isascii()
-        or not smiles.isprintable()
-        or "[#" in smiles
-    ):
-        return None
-    molecule = None if " " in smiles else Chem.MolFromSmiles(smiles)
+    molecule = Chem.MolFromSmiles(smiles) if is_readable(smiles) and "[#" not in smiles else None
     return molecule if molecule and 0 < molecule.GetNumAtoms() <= MOST_ATOMS else None
 
 
 def from_smarts(smarts: str) -> Molecule | None:
-    is_fit = len(smarts) <= LONGEST_SMILES and smarts.isascii() and smarts.isprintable()
-    pattern = Chem.MolFromSmarts(smarts) if is_fit and " " not in smarts else None
+    pattern = Chem.MolFromSmarts(smarts) if is_readable(smarts) else None
     if not (pattern and 0 < pattern.GetNumAtoms() <= MOST_ATOMS):
         return None
     return pattern if all(0 <= atom.GetAtomicNum() <= 118 for atom in pattern.GetAtoms()) else None

@@ -106,8 +106,8 @@ def kind_of(word: str) -> int:
     """Of a run of letters and digits, as a sum of the flags above."""
     word = plain(word)
     lower = word.lower()
-    is_short_name = word in SHORT_NAMES or SYMBOLS.fullmatch(word)
-    kind = FORMULA * bool((is_short_name and not word[0].isdigit()) or word in SHORT_NAMES)
+    is_formula = word in SHORT_NAMES or (SYMBOLS.fullmatch(word) and not word[0].isdigit())
+    kind = FORMULA * bool(is_formula)
     kind |= (STEM | PART * (lower != "non")) * (lower in CHAINS)
     if not (word.isalpha() and word[1:].islower() and len(word) > 3):
         is_part = word.isalnum() and (len(word) < 3 or lower in AFFIXES or word[:-1].isdigit())

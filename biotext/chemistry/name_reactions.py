@@ -39,7 +39,6 @@ Key = tuple[str, ...]
 class NameReaction(NamedTuple):
     id: str
     name: str
-    definition: str
     # For each reactant, the groups that it can be in.
     reactants: list[list[str]]
     catalysts: list[str]
@@ -75,7 +74,7 @@ class NameReactions:
             )
             listed[key] = entry._replace(terms=terms, parents=parents)
             groups = own.get("reactants", []), own.get("catalysts", [])
-            self.by_id[key] = NameReaction(key, entry.name, entry.definition, *groups)
+            self.by_id[key] = NameReaction(key, entry.name, *groups)
         self.synonyms = [name for each in listed.values() for name in (each.name, *each.terms)]
         self.synonyms += [
             f"{stem} {each['name'].split()[-1]}"

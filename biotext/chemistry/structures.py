@@ -20,6 +20,7 @@ ALSO_COMPOUNDS = frozenset(
     purine coumarin stilbene guanidine cyclopropane
     """.split()
 )
+ONLY_CLASSES = CLASSES - ALSO_COMPOUNDS
 GENERIC = re.compile(
     r"(?i)aryl|alk[aey]|arene|\bhal[oi]|acyl(?!ate)|substituted|^poly|^oligo|organo"
     r"|^aldol$|^compounds? "
@@ -34,7 +35,7 @@ MOST_SYNONYMS_READ = 3
 
 
 def is_class(name: str) -> bool:
-    is_many = PLURAL.search(name) or name.lower() in CLASSES - ALSO_COMPOUNDS
+    is_many = PLURAL.search(name) or name.lower() in ONLY_CLASSES
     return bool(is_many or GENERIC.search(name))
 
 

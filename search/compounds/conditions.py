@@ -13,7 +13,7 @@ from search.compounds.matching import weights_of
 from search.compounds.meanings import NotUnderstood, Reader
 from search.compounds.runs import are_in, distinct
 from search.filters import MOST_CHOICES, Choice
-from search.index.occurrences import ROLE_NUMBERS, YIELD_BANDS
+from search.index.occurrences import YIELD_BANDS
 from search.index.table import Ids
 
 TITLES = {
@@ -75,19 +75,15 @@ def counted(reader: Reader, places: Ids, limit: int) -> list[Value]:
 class Conditions:
     def __init__(self, reader: Reader, reactions: Ids, chosen: tuple[Choice, ...]) -> None:
         self.reader, self.holdings, self.reactions = reader, reader.holdings, reactions
-        self.chosen = chosen
         self.places = self.holdings.parts_of(reactions)
         self.meeting = {
             facet: self.having(Role(facet), [value for name, value in chosen if name == facet])
             for facet in dict(chosen)
         }
 
-    def of_role(self, role: Role, places: Ids) -> Ids:
-        return places[self.holdings.role[places] == ROLE_NUMBERS[role]]
-
     def having(self, role: Role, values: list[str]) -> Ids:
         """Any of them, by any name."""
-        places, names = self.of_role(role, self.places), self.reader.names
+        places, names = self.holdings.in_role(self.places, role), self.reader.names
         rows = self.holdings.row[places]
         labelled = [n for n in np.unique(rows).tolist() if label_of(self.reader, n) in values]
         for value in set(values) - {label_of(self.reader, row) for row in labelled}:
@@ -110,7 +106,7 @@ class Conditions:
 
     def values(self, role: Role, limit: int) -> list[Value]:
         """Counted without the facet's own choices, so that choosing one hides no alternative."""
-        places = self.of_role(role, self.places)
+        places = self.holdings.in_role(self.places, role)
         places = places[are_in(self.holdings.reactions_at(places), self.passing(role))]
         values = counted(self.reader, places, limit)
         if role is Role.YIELD:

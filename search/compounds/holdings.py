@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from biotext.annotation import Role
 from search.compounds.names import names_of
 from search.compounds.runs import are_in, distinct
 from search.filters import Filters
 from search.index import Snapshot
-from search.index.occurrences import IN_PROTEIN, NO_ROLE, PLACE_BITS, Sort
+from search.index.occurrences import IN_PROTEIN, NO_ROLE, PLACE_BITS, ROLE_NUMBERS, Sort
 from search.index.table import Ids, TableSegment, ids_in
 
 Mask = NDArray[np.bool_]
@@ -82,6 +83,12 @@ class Holdings:
         mask = np.zeros(self.size, bool)
         mask[rows[rows < self.size]] = True
         return mask
+
+    def has_role(self, places: Ids, *roles: Role) -> Mask:
+        return np.isin(self.role[places], [ROLE_NUMBERS[each] for each in roles])
+
+    def in_role(self, places: Ids, *roles: Role) -> Ids:
+        return places[self.has_role(places, *roles)]
 
     def reactions_at(self, places: Ids) -> Ids:
         """A number for each reaction of each paper."""

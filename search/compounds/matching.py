@@ -13,7 +13,7 @@ from search.compounds.holdings import Holdings, Mask
 from search.compounds.language import ROLES
 from search.compounds.meanings import Meaning, Reader
 from search.compounds.runs import are_in, distinct, highest
-from search.index.occurrences import IN_PROTEIN, ROLE_NUMBERS
+from search.index.occurrences import IN_PROTEIN
 from search.index.table import Ids
 
 Weights = NDArray[np.float32]
@@ -81,7 +81,7 @@ def by_reactants(meaning: Meaning, reader: Reader, allowed: Mask) -> Ids:
         return places[:0]
 
     def having(role: Role, rows: Ids | list[int]) -> Ids:
-        in_role = places[holdings.role[places] == ROLE_NUMBERS[role]]
+        in_role = holdings.in_role(places, role)
         return in_role[holdings.mask_of(rows)[holdings.row[in_role]]]
 
     def members(groups: list[str]) -> Ids:
@@ -110,8 +110,7 @@ def is_eponym(reader: Reader, row: int) -> bool:
 
 def in_role(found: Found, role: str, holdings: Holdings, is_alone: bool) -> Found:
     """Beside other parts, a mention outside the paper's reactions will do if it has no role."""
-    roles, papers = holdings.role[found.places], holdings.paper[found.places]
-    fits = np.isin(roles, [ROLE_NUMBERS[each] for each in ROLES[role]])
+    fits, papers = holdings.has_role(found.places, *ROLES[role]), holdings.paper[found.places]
     if is_alone:
         return found.where(fits)
     names = papers.astype(np.int64) << 32 | holdings.names.meaning[holdings.row[found.places]]
@@ -143,9 +142,7 @@ def occurrences_of(meaning: Meaning, reader: Reader, allowed: Mask, is_alone: bo
     kept = ~in_protein | holdings.mask_of(typed)[holdings.row[places]]
     if is_common:
         # Half of all compounds are acids or amines, so only their reactions are of interest.
-        kept &= ~is_other | np.isin(
-            holdings.role[places], [ROLE_NUMBERS[Role.REACTANT], ROLE_NUMBERS[Role.PRODUCT]]
-        )
+        kept &= ~is_other | holdings.has_role(places, Role.REACTANT, Role.PRODUCT)
     found = found.where(kept)
     return in_role(found, meaning.term.role, holdings, is_alone) if meaning.term.role else found
 

@@ -21,7 +21,7 @@ from search.compounds.results import Asked, CompoundResults
 from search.compounds.schemes import Scheme, query_for
 from search.filters import Filters
 from search.index import Snapshot
-from search.index.occurrences import ROLE_NUMBERS, Sort
+from search.index.occurrences import Sort
 
 MOST_NAMES = 40
 MOST_RELATED = 12
@@ -83,14 +83,14 @@ class Profile:
     def beside(self, own: tuple[Role, ...], other: Role) -> list[dict[str, Any]]:
         """What has the other role in the reactions where this compound has one of its own."""
         holdings, [found] = self.holdings, self.results.parts
-        mine = found.places[np.isin(holdings.role[found.places], [ROLE_NUMBERS[r] for r in own])]
+        mine = holdings.in_role(found.places, *own)
         places = holdings.parts_of(holdings.reactions_at(mine))
         rows = holdings.row[places]
         is_other = (
             self.reader.names.of_sort(Sort.COMPOUND)[rows]
             & ~holdings.mask_of(self.meaning.rows)[rows]
         )
-        places = places[is_other & (holdings.role[places] == ROLE_NUMBERS[other])]
+        places = holdings.in_role(places[is_other], other)
         typed, way = self.results.asked.text, 1 if other is Role.PRODUCT else -1
         return [
             self.entry(value, lambda query: " >> ".join([typed, query][::way]))

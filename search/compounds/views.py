@@ -115,10 +115,7 @@ def search(request: HttpRequest, scope: Scope) -> HttpResponse:
 
 
 def conditions_file(results: CompoundResults) -> HttpResponseBase:
-    response = download(table.as_csv(results), "conditions.csv", "text/csv")
-    if results.notes:
-        response["Litrec-Notes"] = " ".join(results.notes)
-    return response
+    return download(table.as_csv(results), "conditions.csv", "text/csv", results.notes)
 
 
 @for_readers

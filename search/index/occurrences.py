@@ -22,30 +22,25 @@ NO_ENZYME = re.compile(r"[- ](?:rele|incre|decre|dise|purch|datab)ase")
 # The lowest yield of each band.
 YIELD_BANDS = {90: "90–100%", 70: "70–89%", 50: "50–69%", 0: "under 50%"}
 PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?) ?%")
+# The first ending that fits counts.
 NOUNS = {
-    **{
-        "oxidized": "oxidation",
-        "oxidize": "oxidation",
-        "metabolized": "metabolism",
-        "synthesized": "synthesis",
-    },
-    **{
-        "lyzed": "lysis",
-        "lysed": "lysis",
-        "lyze": "lysis",
-        "ized": "ization",
-        "ize": "ization",
-        "ate": "ation",
-        "ated": "ation",
-        "fied": "fication",
-    },
-    **{
-        "coupled": "coupling",
-        "reduced": "reduction",
-        "reduce": "reduction",
-        "ensed": "ensation",
-        "ected": "ection",
-    },
+    "oxidized": "oxidation",
+    "oxidize": "oxidation",
+    "metabolized": "metabolism",
+    "synthesized": "synthesis",
+    "lyzed": "lysis",
+    "lysed": "lysis",
+    "lyze": "lysis",
+    "ized": "ization",
+    "ize": "ization",
+    "ate": "ation",
+    "ated": "ation",
+    "fied": "fication",
+    "coupled": "coupling",
+    "reduced": "reduction",
+    "reduce": "reduction",
+    "ensed": "ensation",
+    "ected": "ection",
 }
 NO_TYPES = frozenset(
     "reaction reacted treatment treated conversion converted formation irradiation".split()
